@@ -1,0 +1,186 @@
+//! One machine instruction, apart from its bits.
+
+use crate::{Op, Operand};
+
+/// A machine instruction on physical registers.
+///
+/// Every register that an instruction reads or writes stands in `dst` or `src` with its true size,
+/// even where the encoding implies it. Only SCC, M0 and exec are left to the opcode's row.
+///
+/// | Kind | `dst` | `src` |
+/// |---|---|---|
+/// | SALU, VALU | result, carry or second result | in listing order |
+/// | compare | mask (exec for `v_cmpx`); none for `s_cmp` | a, b |
+/// | `v_cndmask`, add with carry | result, carry | a, b, mask |
+/// | `v_div_fmas` | result | a, b, c, VCC |
+/// | `v_fmac`, `v_dot2acc`, `v_writelane` | result | a, b, the result's old value |
+/// | `s_addk`, `s_mulk`, `s_cmpk` | result, if any | the register read |
+/// | `v_fmaak`, `v_fmamk` | result | the three operands of the FMA |
+/// | SMEM | data | base, offset register |
+/// | DS | returned data | address, data 0, data 1 |
+/// | buffer | returned data | descriptor, address, scalar offset, stored data |
+/// | global, scratch | returned data | vector address, scalar address, stored data |
+/// | image | returned data | descriptor, sampler, stored data, then up to five address ranges |
+/// | export | | four channels |
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Inst {
+    /// The opcode.
+    pub op: Op,
+    /// Which of the opcode's encodings is meant.
+    pub form: Form,
+    /// Results; unused slots are [`Operand::NONE`].
+    pub dst: [Operand; 2],
+    /// Sources; unused slots are [`Operand::NONE`].
+    pub src: [Operand; 8],
+    /// The value of [`Operand::LITERAL`], or the 16-bit immediate of SOPK and SOPP.
+    pub literal: u32,
+    /// What the encoding holds besides operands.
+    pub fields: Fields,
+}
+
+impl Inst {
+    /// An instruction in its shortest encoding, without modifiers.
+    #[inline]
+    pub fn new(op: Op, dst: &[Operand], src: &[Operand]) -> Self {
+        let mut inst = Self::immediate(op, 0);
+        inst.dst[..dst.len()].copy_from_slice(dst);
+        inst.src[..src.len()].copy_from_slice(src);
+        inst
+    }
+
+    /// An instruction that has only a 16-bit immediate.
+    pub const fn immediate(op: Op, value: u16) -> Self {
+        let (dst, src) = ([Operand::NONE; 2], [Operand::NONE; 8]);
+        Self { op, form: Form::Shortest, dst, src, literal: value as u32, fields: Fields::None }
+    }
+}
+
+/// The choice among an opcode's encodings.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Form {
+    /// The shortest that can hold the operands, in their order, and the modifiers.
+    Shortest,
+    /// VOP3, although a shorter one would do.
+    Long,
+    /// The X half of a VOPD pair. The Y half is the next instruction.
+    DualX,
+    /// The Y half of a VOPD pair.
+    DualY,
+}
+
+/// The fields of an instruction that are not operands. `None` means all defaults, for any opcode.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub enum Fields {
+    /// No modifier, no offset.
+    #[default]
+    None,
+    /// Of VALU instructions.
+    Valu(Modifiers),
+    /// Of SMEM, DS, buffer, global and scratch instructions.
+    Memory(Memory),
+    /// Of image instructions.
+    Image(Image),
+}
+
+/// Modifiers of a VALU instruction. In the masks, bit n belongs to source n.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Modifiers {
+    /// Negates a source; `neg_lo` of packed instructions.
+    pub neg: u8,
+    /// Takes a source's absolute value; `neg_hi` of packed instructions.
+    pub abs: u8,
+    /// `op_sel` of packed, mixed-precision and `v_permlane` instructions. Other 16-bit
+    /// instructions choose halves with [`Operand::high_half`].
+    pub op_sel: u8,
+    /// `op_sel_hi` of packed and mixed-precision instructions, as encoded.
+    pub op_sel_hi: u8,
+    /// Saturates the result.
+    pub clamp: bool,
+    /// Scales the result: 1 doubles, 2 quadruples, 3 halves.
+    pub omod: u8,
+    /// Reads source 0 from another lane.
+    pub dpp: Option<Dpp>,
+}
+
+/// Where each lane takes source 0 from.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Dpp {
+    /// A fixed pattern within rows of 16 lanes.
+    Rows {
+        /// The pattern, as `dpp_ctrl` encodes it.
+        control: u16,
+        /// The rows that are written in the high four bits, the banks in the low four.
+        enabled: u8,
+        /// A missing source lane reads as zero, instead of disabling the write.
+        bound_ctrl: bool,
+        /// Inactive lanes may be read.
+        fetch_inactive: bool,
+    },
+    /// Any permutation within groups of 8 lanes.
+    Eight {
+        /// Three bits per lane, little-endian.
+        lanes: [u8; 3],
+        /// Inactive lanes may be read.
+        fetch_inactive: bool,
+    },
+}
+
+bitflags::bitflags! {
+    /// Cache policy bits.
+    #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+    pub struct Cache: u8 {
+        /// Globally coherent; on an atomic, returns the old value.
+        const GLC = 1;
+        /// System-level coherent, or streaming.
+        const SLC = 2;
+        /// Device-level coherent.
+        const DLC = 4;
+    }
+}
+
+/// Fields of a memory instruction other than an image one.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Memory {
+    /// Bytes added to the address. Two-address DS instructions hold `offset0 | offset1 << 8`.
+    pub offset: i32,
+    /// Cache policy.
+    pub cache: Cache,
+    /// Buffers: the address holds a byte offset (after the index, if both).
+    pub offen: bool,
+    /// Buffers: the address holds an element index.
+    pub idxen: bool,
+    /// Typed buffer instructions: the format's code.
+    pub format: u8,
+}
+
+/// Fields of an image instruction.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Image {
+    /// The channels that are read or written.
+    pub dmask: u8,
+    /// The shape of the image.
+    pub dim: Dim,
+    /// Cache policy.
+    pub cache: Cache,
+    /// Coordinates are in texels.
+    pub unorm: bool,
+    /// Addresses are 16-bit.
+    pub a16: bool,
+    /// Data is 16-bit.
+    pub d16: bool,
+}
+
+/// The shape of an image, in the order of the `dim` field.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Hash)]
+#[expect(missing_docs, reason = "the names are the shapes")]
+pub enum Dim {
+    #[default]
+    D1,
+    D2,
+    D3,
+    Cube,
+    D1Array,
+    D2Array,
+    D2Msaa,
+    D2MsaaArray,
+}

@@ -1,0 +1,1 @@
+//! An emulator of AMD GPUs that checks waits and hazards.

@@ -1,0 +1,1 @@
+//! A zero-copy SPIR-V reader.
