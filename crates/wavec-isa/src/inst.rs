@@ -6,6 +6,7 @@ use crate::{Op, Operand};
 ///
 /// Every register that an instruction reads or writes stands in `dst` or `src` with its true size,
 /// even where the encoding implies it. Only SCC, M0 and exec are left to the opcode's row.
+/// Constants and null need no size: the decoder gives them one word, and the row says how they are read.
 ///
 /// | Kind | `dst` | `src` |
 /// |---|---|---|
@@ -15,13 +16,17 @@ use crate::{Op, Operand};
 /// | `v_div_fmas` | result | a, b, c, VCC |
 /// | `v_fmac`, `v_dot2acc`, `v_writelane` | result | a, b, the result's old value |
 /// | `s_addk`, `s_mulk`, `s_cmpk` | result, if any | the register read |
+/// | `s_cmov`, `s_bitset` | result | a, the result's old value |
+/// | `s_cbranch_vccz`, `s_cbranch_vccnz` | | VCC |
+/// | `s_waitcnt_vscnt` | | null |
+/// | `v_swap` | a, b | b, a |
 /// | `v_fmaak`, `v_fmamk` | result | the three operands of the FMA |
 /// | SMEM | data | base, offset register |
 /// | DS | returned data | address, data 0, data 1 |
 /// | buffer | returned data | descriptor, address, scalar offset, stored data |
 /// | global, scratch | returned data | vector address, scalar address, stored data |
 /// | image | returned data | descriptor, sampler, stored data, then up to five address ranges |
-/// | export | | four channels |
+/// | export | | four channels, empty where disabled |
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Inst {
     /// The opcode.
@@ -32,7 +37,8 @@ pub struct Inst {
     pub dst: [Operand; 2],
     /// Sources; unused slots are [`Operand::NONE`].
     pub src: [Operand; 8],
-    /// The value of [`Operand::LITERAL`], or the 16-bit immediate of SOPK and SOPP.
+    /// The value of [`Operand::LITERAL`], the 16-bit immediate of SOPK and SOPP, the message of
+    /// `s_sendmsg_rtn`, or the `wait_exp` count of VINTERP.
     pub literal: u32,
     /// What the encoding holds besides operands.
     pub fields: Fields,
@@ -52,6 +58,36 @@ impl Inst {
     pub const fn immediate(op: Op, value: u16) -> Self {
         let (dst, src) = ([Operand::NONE; 2], [Operand::NONE; 8]);
         Self { op, form: Form::Shortest, dst, src, literal: value as u32, fields: Fields::None }
+    }
+
+    /// The modifiers of a VALU instruction.
+    #[inline]
+    pub fn modifiers(&self) -> Modifiers {
+        if let Fields::Valu(modifiers) = self.fields { modifiers } else { Modifiers::default() }
+    }
+
+    /// The fields of a memory instruction other than an image one.
+    #[inline]
+    pub fn memory(&self) -> Memory {
+        if let Fields::Memory(memory) = self.fields { memory } else { Memory::default() }
+    }
+
+    /// The fields of an image instruction.
+    #[inline]
+    pub fn image(&self) -> Image {
+        if let Fields::Image(image) = self.fields { image } else { Image::default() }
+    }
+
+    /// The fields of an export.
+    #[inline]
+    pub fn export(&self) -> Export {
+        if let Fields::Export(export) = self.fields { export } else { Export::default() }
+    }
+
+    /// The fields of an LDSDIR instruction.
+    #[inline]
+    pub fn parameter(&self) -> Parameter {
+        if let Fields::Parameter(parameter) = self.fields { parameter } else { Parameter::default() }
     }
 }
 
@@ -80,6 +116,10 @@ pub enum Fields {
     Memory(Memory),
     /// Of image instructions.
     Image(Image),
+    /// Of exports.
+    Export(Export),
+    /// Of LDSDIR instructions.
+    Parameter(Parameter),
 }
 
 /// Modifiers of a VALU instruction. In the masks, bit n belongs to source n.
@@ -151,6 +191,10 @@ pub struct Memory {
     pub idxen: bool,
     /// Typed buffer instructions: the format's code.
     pub format: u8,
+    /// Buffers: one more result word says whether the memory was resident.
+    pub tfe: bool,
+    /// DS: works on the global data share, in the range that M0 gives.
+    pub gds: bool,
 }
 
 /// Fields of an image instruction.
@@ -168,6 +212,30 @@ pub struct Image {
     pub a16: bool,
     /// Data is 16-bit.
     pub d16: bool,
+    /// One more result word says whether the texels were resident.
+    pub tfe: bool,
+}
+
+/// Fields of an export.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Export {
+    /// Where the data goes: colours from 0, depth 8, positions from 12, the primitive 20, dual-source colours from 21.
+    pub target: u8,
+    /// The last export of its kind.
+    pub done: bool,
+    /// M0 holds the row of a mesh shader's output.
+    pub row: bool,
+}
+
+/// Fields of an LDSDIR instruction.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Parameter {
+    /// The attribute that is loaded.
+    pub attribute: u8,
+    /// The attribute's channel.
+    pub channel: u8,
+    /// Waits until at most this many VALU instructions are unfinished; 15 does not wait.
+    pub wait_vdst: u8,
 }
 
 /// The shape of an image, in the order of the `dim` field.

@@ -1,14 +1,14 @@
 //! Opcode and chip tables, encoder, decoder and listing syntax for AMD GPUs.
 
+mod chip;
+mod constant;
+mod encode;
 mod inst;
+mod op;
 mod operand;
 
-pub use inst::{Cache, Dim, Dpp, Fields, Form, Image, Inst, Memory, Modifiers};
+pub use chip::{Chip, Errata, Generation, WaveSize};
+pub use encode::EncodeError;
+pub use inst::{Cache, Dim, Dpp, Export, Fields, Form, Image, Inst, Memory, Modifiers, Parameter};
+pub use op::{Format, Kind, Op, OpFlags, OpInfo};
 pub use operand::Operand;
-
-/// An opcode, named by its GFX11 mnemonic.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-#[expect(non_camel_case_types, missing_docs, reason = "variants are mnemonics")]
-pub enum Op {
-    s_nop,
-}
