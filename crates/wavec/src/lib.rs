@@ -2,3 +2,17 @@
 
 #[allow(dead_code)]
 pub(crate) mod machine;
+
+pub mod abi;
+mod error;
+#[allow(dead_code, unused_imports)]
+mod hir;
+mod options;
+mod pipeline;
+mod shader;
+
+pub use error::{Error, ErrorKind};
+pub use options::{DebugOptions, Options, Pass, SpecValue};
+pub use pipeline::Compiler;
+pub use shader::{RegisterUse, Shader};
+pub use wavec_isa::{Chip, WaveSize};

@@ -1,0 +1,64 @@
+//! Why a compilation failed.
+
+use std::fmt;
+
+/// Why a compilation failed.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Error(Box<Details>);
+
+/// Boxed, so that the results on the hot path stay small.
+#[derive(Clone, PartialEq, Eq, Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    word: Option<usize>,
+}
+
+/// Whose fault an [`Error`] is.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input breaks the rules of its format.
+    Invalid,
+    /// The input is valid, but needs something that wavec or the target lacks.
+    Unsupported,
+    /// The input is beyond a documented limit.
+    Limit,
+    /// The options do not fit the module: an unknown entry point, or a binding that the layout lacks.
+    Options,
+    /// A fault in wavec.
+    Internal,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self(Box::new(Details { kind, message: message.to_string(), word: None }))
+    }
+
+    /// Names the place, unless one is named already.
+    #[cold]
+    pub(crate) fn at_word(mut self, word: usize) -> Self {
+        self.0.word.get_or_insert(word);
+        self
+    }
+
+    /// Whose fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The offset, in 32-bit words, of the SPIR-V instruction at fault.
+    pub fn word(&self) -> Option<usize> {
+        self.0.word
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)?;
+        self.0.word.map_or(Ok(()), |word| write!(f, " (at word {word}, byte {:#x})", word * 4))
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,313 @@
+//! Makes nodes, simplifying and numbering each as it is made.
+//!
+//! Arguments must have the types that their [`Op`] states. They may come from closed scopes, as
+//! long as they dominate the use: the builder adds the `Escape`.
+
+use super::address::Epochs;
+use super::control::{Closed, OpenScope};
+use super::numbering::{self, Numbering};
+use super::{Class, FloatFlags, Function, Input, Node, Op, Relation, Type, Value};
+use smallvec::SmallVec;
+use wavec_isa::WaveSize;
+
+/// A function under construction.
+#[derive(Default)]
+pub struct Builder {
+    pub function: Function,
+    /// Given to the float operations that are made from now on.
+    pub float_flags: FloatFlags,
+    /// Whether an `If` with cheap arms becomes selects.
+    pub convert_ifs: bool,
+    pub(super) lanes: u32,
+    /// For each node, whether its scope has closed.
+    pub(super) hidden: Vec<bool>,
+    /// The nodes that will be hidden when their scope closes, in order.
+    pub(super) in_scope: Vec<Value>,
+    pub(super) open: Vec<OpenScope>,
+    /// For each scope, its index in `open` while it is open.
+    pub(super) depths: Vec<u32>,
+    pub(super) closed: Closed,
+    pub(super) reachable: bool,
+    pub(super) epochs: Epochs,
+    numbering: Numbering,
+}
+
+const NO: Value = Value::UNDEF;
+
+impl Builder {
+    /// Starts a new function that is expected to have about `nodes` nodes.
+    pub fn reset(&mut self, wave: WaveSize, nodes: usize) {
+        let function = &mut self.function;
+        function.nodes.clear();
+        function.known_zeros.clear();
+        function.lists.clear();
+        function.scopes.clear();
+        function.interface = Default::default();
+        self.hidden.clear();
+        self.in_scope.clear();
+        self.open.clear();
+        self.depths.clear();
+        self.numbering.reset(nodes);
+        self.float_flags = FloatFlags::empty();
+        self.epochs = Epochs::default();
+        self.lanes = wave.lanes();
+        self.reachable = true;
+        for (op, ty, imm) in [
+            (Op::Undef, Type::B32, 0),
+            (Op::Const, Type::Bool, 0),
+            (Op::Const, Type::Bool, 1),
+            (Op::Const, Type::B32, 0),
+        ] {
+            self.leaf(op, ty, imm);
+        }
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.function[value].ty
+    }
+
+    /// The bits of `value`, if it is a constant of up to 32 bits.
+    #[inline]
+    pub fn as_constant(&self, value: Value) -> Option<u32> {
+        self.function.constant(value)
+    }
+
+    /// A constant of up to 64 bits; bits beyond the type are ignored.
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        match ty {
+            Type::Bool => Self::truth(bits & 1 != 0),
+            Type::B16 => self.leaf(Op::Const, ty, bits as u32 & 0xffff),
+            Type::B64 => {
+                let words = [self.word(bits as u32), self.word((bits >> 32) as u32)];
+                self.vector(&words)
+            }
+            _ => self.word(bits as u32),
+        }
+    }
+
+    /// A `B32` constant.
+    #[inline]
+    pub fn word(&mut self, bits: u32) -> Value {
+        self.leaf(Op::Const, Type::B32, bits)
+    }
+
+    /// The float of this type that is nearest to `value`.
+    pub fn float(&mut self, ty: Type, value: f64) -> Value {
+        self.constant(ty, super::fold::float_bits(ty, value))
+    }
+
+    pub fn truth(holds: bool) -> Value {
+        if holds { Value::TRUE } else { Value::FALSE }
+    }
+
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.leaf(Op::Undef, ty, 0)
+    }
+
+    /// An input; a constant where the workgroup size decides it.
+    pub fn input(&mut self, input: Input) -> Value {
+        if self.input_bound(input) == 0 { Value::ZERO } else { self.leaf(Op::Input, Type::B32, input as u32) }
+    }
+
+    /// A pure operation of one argument that keeps its type.
+    #[inline]
+    pub fn unary(&mut self, op: Op, a: Value) -> Value {
+        self.pure(op, self.ty(a), [a, NO, NO], 0)
+    }
+
+    /// A pure operation of one argument that gives a `ty`.
+    #[inline]
+    pub fn convert(&mut self, op: Op, ty: Type, a: Value) -> Value {
+        self.pure(op, ty, [a, NO, NO], 0)
+    }
+
+    /// A pure operation of two arguments, with the type of the first.
+    #[inline]
+    pub fn binary(&mut self, op: Op, a: Value, b: Value) -> Value {
+        self.pure(op, self.ty(a), [a, b, NO], 0)
+    }
+
+    /// [`Self::binary`] with a `B32` constant.
+    #[inline]
+    pub fn binary_with(&mut self, op: Op, a: Value, constant: u32) -> Value {
+        let b = self.word(constant);
+        self.binary(op, a, b)
+    }
+
+    /// A pure operation of three arguments, with the type of the last.
+    #[inline]
+    pub fn ternary(&mut self, op: Op, a: Value, b: Value, c: Value) -> Value {
+        self.pure(op, self.ty(c), [a, b, c], 0)
+    }
+
+    #[inline]
+    pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
+        self.ternary(Op::Select, condition, then, otherwise)
+    }
+
+    /// Compares integers.
+    #[inline]
+    pub fn compare(&mut self, relation: Relation, a: Value, b: Value) -> Value {
+        self.pure(Op::Compare, Type::Bool, [a, b, NO], relation.bits())
+    }
+
+    #[inline]
+    pub fn compare_floats(&mut self, relation: Relation, a: Value, b: Value) -> Value {
+        self.pure(Op::FCompare, Type::Bool, [a, b, NO], relation.bits())
+    }
+
+    /// `width` bits of a `B32` from bit `offset`, extended by `BitsU` or `BitsS`.
+    pub fn bits(&mut self, op: Op, value: Value, offset: u32, width: u32) -> Value {
+        let (offset, width) = (self.word(offset), self.word(width));
+        self.ternary(op, value, offset, width)
+    }
+
+    /// Word `index` of a tuple.
+    #[inline]
+    pub fn extract(&mut self, tuple: Value, index: u32) -> Value {
+        self.pure(Op::Extract, Type::B32, [tuple, NO, NO], index)
+    }
+
+    /// The low and the high word of a `B64`.
+    pub fn split(&mut self, value: Value) -> [Value; 2] {
+        [self.extract(value, 0), self.extract(value, 1)]
+    }
+
+    /// Half `index` of a `B32`.
+    #[inline]
+    pub fn half(&mut self, word: Value, index: u32) -> Value {
+        self.pure(Op::Half, Type::B16, [word, NO, NO], index)
+    }
+
+    /// Two `B16`, either of which may be undef, as a `B32`.
+    #[inline]
+    pub fn pack(&mut self, low: Value, high: Value) -> Value {
+        self.pure(Op::Pack, Type::B32, [low, high, NO], 0)
+    }
+
+    /// A tuple of 1, 2, 3, 4 or 8 `B32` words.
+    pub fn vector(&mut self, words: &[Value]) -> Value {
+        let ty = Type::of_words(words.len());
+        let whole = self.function[words[0]].args[0];
+        let is_word_of_whole = |(word, index): (&Value, u32)| {
+            let node = &self.function[*word];
+            node.op == Op::Extract && node.args[0] == whole && node.imm == index
+        };
+        if words.len() == 1 {
+            words[0]
+        } else if words.iter().zip(0..).all(is_word_of_whole) && self.ty(whole) == ty {
+            whole
+        } else {
+            self.intern_list(Node::new(Op::Vector, ty, [NO; 3], 0), words)
+        }
+    }
+
+    /// Any pure operation that is not variadic. Unused arguments are [`Value::UNDEF`].
+    #[inline]
+    pub fn pure(&mut self, op: Op, ty: Type, args: [Value; 3], imm: u32) -> Value {
+        let mut node = Node::new(op, ty, args, imm);
+        match self.simplify(&mut node) {
+            Some(simpler) => simpler,
+            None => self.intern(node),
+        }
+    }
+
+    /// An operation of [`Class::CrossLane`].
+    pub fn cross_lane(&mut self, op: Op, ty: Type, args: &[Value], imm: u32) -> Value {
+        let moves_a_value = matches!(op, Op::Any | Op::ReadFirst | Op::ReadLane | Op::Shuffle);
+        if moves_a_value && self.as_constant(args[0]).is_some() {
+            return args[0];
+        }
+        let mut node = Node::new(op, ty, [NO; 3], imm);
+        for (slot, &arg) in node.args.iter_mut().zip(args) {
+            *slot = self.visible(arg);
+        }
+        self.append(node)
+    }
+
+    /// `value`, or its `Escape` if its scope has closed. The builder does this for arguments, but
+    /// values that are kept for a later [`Self::merge`] need it before their edge is taken.
+    #[inline]
+    pub fn visible(&mut self, value: Value) -> Value {
+        if self.hidden[value.index()] { self.escape(value) } else { value }
+    }
+
+    #[cold]
+    fn escape(&mut self, value: Value) -> Value {
+        match self.function.wide_constant(value) {
+            Some(bits) => self.constant(self.ty(value), bits),
+            None => self.number(Node::new(Op::Escape, self.ty(value), [value, NO, NO], 0)),
+        }
+    }
+
+    #[inline]
+    fn leaf(&mut self, op: Op, ty: Type, imm: u32) -> Value {
+        self.number(Node::new(op, ty, [NO; 3], imm))
+    }
+
+    /// Numbers a node without simplifying it.
+    #[inline]
+    pub(super) fn intern(&mut self, mut node: Node) -> Value {
+        for index in 0..usize::from(node.op.arity()) {
+            node.args[index] = self.visible(node.args[index]);
+        }
+        self.number(node)
+    }
+
+    fn number(&mut self, node: Node) -> Value {
+        let hash = numbering::hash(&node);
+        let nodes = &self.function.nodes;
+        match self.numbering.find(hash, |value| nodes.get(value.index()) == Some(&node)) {
+            (_, Some(value)) if !self.hidden[value.index()] => value,
+            (slot, _) => {
+                let value = self.append(node);
+                self.numbering.insert(slot, hash, value);
+                value
+            }
+        }
+    }
+
+    /// Numbers a variadic node, or just appends it if it is an effect.
+    pub(super) fn intern_list(&mut self, mut node: Node, list: &[Value]) -> Value {
+        let list: SmallVec<[Value; 16]> = list.iter().map(|&value| self.visible(value)).collect();
+        if node.op.class() == Class::Effect {
+            return self.append_list(node, &list);
+        }
+        node.args[0] = numbering::digest(&list);
+        let hash = numbering::hash(&node);
+        let function = &self.function;
+        let key = |node: &Node| (node.op, node.flags, node.imm, node.args[2]);
+        let is_same = |value: Value| {
+            function.nodes.get(value.index()).is_some_and(|old| key(old) == key(&node) && *function.args(old) == *list)
+        };
+        match self.numbering.find(hash, is_same) {
+            (_, Some(value)) if !self.hidden[value.index()] => value,
+            (slot, _) => {
+                let value = self.append_list(node, &list);
+                self.numbering.insert(slot, hash, value);
+                value
+            }
+        }
+    }
+
+    pub(super) fn append_list(&mut self, mut node: Node, list: &[Value]) -> Value {
+        node.args[0] = Value(self.function.lists.len() as u32);
+        node.args[1] = Value(list.len() as u32);
+        self.function.lists.extend_from_slice(list);
+        self.append(node)
+    }
+
+    #[inline]
+    pub(super) fn append(&mut self, node: Node) -> Value {
+        let value = Value(self.function.nodes.len() as u32);
+        let zeros = if node.ty == Type::B32 { self.zeros_of(&node) } else { 0 };
+        self.function.nodes.push(node);
+        self.function.known_zeros.push(zeros);
+        self.hidden.push(false);
+        if node.op.class() != Class::Leaf {
+            self.in_scope.push(value);
+        }
+        value
+    }
+}

@@ -1,0 +1,222 @@
+//! The high-level IR: scalar SSA in one flat array, in program order.
+//!
+//! Control flow is structured. `If`, `Block` and `Loop` open a scope, `End` closes it, and `Break`
+//! leaves any number of them. Lanes that part in a scope meet again at its end. A value is visible
+//! until its scope or arm closes; later code reaches it only through a `Phi` or an `Escape`.
+//! So dominance is a comparison of indices, and a value that leaves a loop is always marked.
+
+mod address;
+mod attributes;
+mod builder;
+mod control;
+mod divide;
+mod fold;
+mod known_bits;
+mod numbering;
+mod op;
+mod rules;
+
+pub use address::Address;
+pub use attributes::*;
+pub use builder::Builder;
+pub use control::Checkpoint;
+pub use op::{Class, Op, VARIADIC};
+
+use crate::abi::DescriptorKind;
+
+/// A node, and the value that it computes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+pub struct Value(pub u32);
+
+impl Value {
+    /// The first nodes of every function: a `B32` undef, the two truths and a `B32` zero.
+    pub const UNDEF: Self = Self(0);
+    pub const FALSE: Self = Self(1);
+    pub const TRUE: Self = Self(2);
+    pub const ZERO: Self = Self(3);
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The size of a value. Whether bits are an integer or a float is up to each operation.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Type {
+    Void,
+    Bool,
+    /// A half float. Narrow integers are `B32` with unspecified high bits.
+    B16,
+    B32,
+    B64,
+    B96,
+    B128,
+    B256,
+}
+
+impl Type {
+    /// The tuple of 1, 2, 3, 4 or 8 words.
+    pub fn of_words(words: usize) -> Self {
+        match words {
+            1 => Self::B32,
+            2 => Self::B64,
+            3 => Self::B96,
+            4 => Self::B128,
+            _ => Self::B256,
+        }
+    }
+
+    /// The registers that a value takes, unless it is a `Bool`.
+    #[inline]
+    pub fn words(self) -> u8 {
+        [0, 1, 1, 1, 2, 3, 4, 8][self as usize]
+    }
+}
+
+/// One operation.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Node {
+    pub op: Op,
+    pub ty: Type,
+    /// [`FloatFlags`], a [`MemoryOp`] or an [`Access`].
+    pub flags: u16,
+    /// See each [`Op`].
+    pub imm: u32,
+    /// The arguments, or the start and length of their list. A read has its epoch in the last.
+    pub args: [Value; 3],
+}
+
+impl Node {
+    #[inline]
+    pub fn new(op: Op, ty: Type, args: [Value; 3], imm: u32) -> Self {
+        Self { op, ty, flags: 0, imm, args }
+    }
+
+    #[inline]
+    pub fn float_flags(&self) -> FloatFlags {
+        FloatFlags::from_bits_retain(self.flags)
+    }
+
+    #[inline]
+    pub fn memory(&self) -> MemoryOp {
+        MemoryOp::unpack(self.flags)
+    }
+
+    #[inline]
+    pub fn relation(&self) -> Relation {
+        Relation::from_bits_retain(self.imm)
+    }
+}
+
+/// An index into [`Function::scopes`].
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct ScopeId(pub u32);
+
+/// The nodes that open, divide and close a construct. If it was dissolved, they are `Nop`s.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Scope {
+    pub start: Value,
+    /// The `Else` of an `If`; otherwise `start`.
+    pub middle: Value,
+    pub end: Value,
+}
+
+/// A descriptor binding that the module declares.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+    pub kind: DescriptorKind,
+    /// The number of array elements.
+    pub count: u32,
+}
+
+/// How floats are rounded and whether denormals are kept. The hardware has one setting for `B32`,
+/// and one for the other two widths.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct FloatMode {
+    pub keep_denormals_32: bool,
+    pub flush_denormals_16_64: bool,
+    pub toward_zero_32: bool,
+    pub toward_zero_16_64: bool,
+}
+
+/// What a shader needs from its surroundings.
+#[derive(Clone, PartialEq, Eq, Debug, Default)]
+pub struct Interface {
+    pub entry_name: String,
+    /// Set this before building nodes: it bounds the local ids.
+    pub workgroup_size: [u32; 3],
+    /// Sorted by set, then binding, and without repeats.
+    pub bindings: Vec<Binding>,
+    /// The size of the push constant block.
+    pub push_bytes: u32,
+    pub shared_bytes: u32,
+    /// Per lane.
+    pub scratch_bytes: u32,
+    /// Constant data, which is placed after the code.
+    pub table: Vec<u8>,
+    /// Set this before building nodes: folding follows it.
+    pub float_mode: FloatMode,
+}
+
+/// A whole shader.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub nodes: Vec<Node>,
+    /// For each `B32` node, the bits that are always zero.
+    pub known_zeros: Vec<u32>,
+    /// The arguments of variadic nodes.
+    pub lists: Vec<Value>,
+    /// In the order in which they open.
+    pub scopes: Vec<Scope>,
+    pub interface: Interface,
+}
+
+impl std::ops::Index<Value> for Function {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, value: Value) -> &Node {
+        &self.nodes[value.index()]
+    }
+}
+
+impl Function {
+    /// The arguments of one of this function's nodes.
+    #[inline]
+    pub fn args<'a>(&'a self, node: &'a Node) -> &'a [Value] {
+        match node.op.arity() {
+            VARIADIC => &self.lists[node.args[0].index()..][..node.args[1].index()],
+            arity => &node.args[..usize::from(arity)],
+        }
+    }
+
+    /// The bits of a constant of up to 32 bits.
+    #[inline]
+    pub fn constant(&self, value: Value) -> Option<u32> {
+        let node = &self[value];
+        (node.op == Op::Const).then_some(node.imm)
+    }
+
+    /// The bits of a constant of up to 64 bits.
+    #[inline]
+    pub fn wide_constant(&self, value: Value) -> Option<u64> {
+        let node = &self[value];
+        match (node.op, node.ty) {
+            (Op::Const, _) => Some(node.imm.into()),
+            (Op::Vector, Type::B64) => {
+                let words = self.args(node);
+                Some(u64::from(self.constant(words[0])?) | u64::from(self.constant(words[1])?) << 32)
+            }
+            _ => None,
+        }
+    }
+
+    /// An upper bound of a `B32` as an unsigned integer.
+    #[inline]
+    pub fn upper_bound(&self, value: Value) -> u32 {
+        !self.known_zeros[value.index()]
+    }
+}

@@ -1,0 +1,85 @@
+//! The hash table behind value numbering.
+
+use super::{Node, Value};
+
+/// Open addressing over node indices. Nothing is ever removed: an entry may name a node that was
+/// rolled back or replaced, so the caller compares the node itself.
+#[derive(Default)]
+pub struct Numbering {
+    /// A hash and a value; the hash 0 marks a free slot.
+    slots: Vec<(u32, Value)>,
+    spare: Vec<(u32, Value)>,
+    used: usize,
+}
+
+/// Where a look-up ended.
+pub struct Slot(usize);
+
+const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// Hashes a node whose `args` are plain values or a digest of its list.
+#[inline]
+pub fn hash(node: &Node) -> u32 {
+    let [a, b, c] = node.args.map(|arg| u64::from(arg.0));
+    let head = node.op as u64 | (node.ty as u64) << 8 | u64::from(node.flags) << 16 | u64::from(node.imm) << 32;
+    let tail = (a | b << 32).wrapping_add(c.wrapping_mul(MIX)).wrapping_mul(MIX);
+    ((head ^ tail ^ tail >> 29).wrapping_mul(MIX) >> 32) as u32 | 1
+}
+
+/// Folds a list of arguments into one word.
+pub fn digest(list: &[Value]) -> Value {
+    Value(list.iter().fold(0, |sum: u32, value| (sum.rotate_left(5) ^ value.0).wrapping_mul(MIX as u32)))
+}
+
+impl Numbering {
+    /// Empties the table, and makes room for about `nodes`.
+    pub fn reset(&mut self, nodes: usize) {
+        self.slots.clear();
+        self.slots.resize((nodes * 2).clamp(256, 1 << 14).next_power_of_two(), (0, Value::UNDEF));
+        self.used = 0;
+    }
+
+    #[inline]
+    fn home(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    /// The slot of the value with this hash that `is_same` accepts, or else a free slot.
+    #[inline]
+    pub fn find(&self, hash: u32, is_same: impl Fn(Value) -> bool) -> (Slot, Option<Value>) {
+        let mut index = self.home(hash);
+        loop {
+            let (found, value) = self.slots[index];
+            if found == 0 {
+                return (Slot(index), None);
+            }
+            if found == hash && is_same(value) {
+                return (Slot(index), Some(value));
+            }
+            index = (index + 1) & (self.slots.len() - 1);
+        }
+    }
+
+    /// Fills or overwrites the slot that [`Self::find`] just gave.
+    #[inline]
+    pub fn insert(&mut self, slot: Slot, hash: u32, value: Value) {
+        self.slots[slot.0] = (hash, value);
+        self.used += 1;
+        if self.used * 2 > self.slots.len() {
+            self.grow();
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let mut old = std::mem::take(&mut self.spare);
+        std::mem::swap(&mut old, &mut self.slots);
+        self.slots.clear();
+        self.slots.resize(old.len() * 4, (0, Value::UNDEF));
+        for &(hash, value) in old.iter().filter(|slot| slot.0 != 0) {
+            let (Slot(index), _) = self.find(hash, |_| false);
+            self.slots[index] = (hash, value);
+        }
+        self.spare = old;
+    }
+}

@@ -1,0 +1,104 @@
+//! What a caller can choose.
+
+use crate::abi::{Abi, Layout};
+use wavec_isa::{Chip, WaveSize};
+
+/// How to compile a module.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The GPU.
+    pub chip: &'static Chip,
+    /// The lanes of a wave, which is also the subgroup size.
+    pub wave: WaveSize,
+    /// The entry point's name. May be left out if the module has only one.
+    pub entry: Option<String>,
+    /// Specialization constants, as pairs of an id and its value.
+    pub specialization: Vec<(u32, SpecValue)>,
+    /// How the shader gets its arguments.
+    pub abi: Abi,
+    /// Where the descriptors are. Without it, the layout is inferred from the module.
+    pub layout: Option<Layout>,
+    /// Switches for finding faults in the compiler.
+    pub debug: DebugOptions,
+}
+
+impl Options {
+    /// The defaults for a GPU: wave64, the Vulkan ABI and an inferred layout.
+    pub fn new(chip: &'static Chip) -> Self {
+        Self {
+            chip,
+            wave: WaveSize::W64,
+            entry: None,
+            specialization: Vec::new(),
+            abi: Abi::Vulkan,
+            layout: None,
+            debug: DebugOptions::default(),
+        }
+    }
+}
+
+/// The value of a specialization constant.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum SpecValue {
+    /// Its bits, whatever its type, as Vulkan gives them.
+    Bits(u64),
+    /// A number, converted to the constant's type. An integer or a Boolean must hold it exactly.
+    Integer(i128),
+    /// A number for a float constant, rounded to its width.
+    Float(f64),
+}
+
+/// Switches for finding faults in the compiler. None of them changes what a shader computes.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DebugOptions {
+    /// Checks the IR after each pass, and the register assignment.
+    pub validate: bool,
+    /// Passes to leave out.
+    pub skip: Vec<Pass>,
+    /// Waits for every memory operation as soon as it is issued.
+    pub force_waits: bool,
+    /// Spills beyond this many VGPRs. At least 32 are used if needed.
+    pub max_vgprs: Option<u16>,
+    /// Spills beyond this many SGPRs. At least 32 are used if needed.
+    pub max_sgprs: Option<u16>,
+}
+
+/// A pass that can be skipped.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Pass {
+    /// Loop unrolling.
+    Unroll,
+    /// Turning branches into selects.
+    IfConversion,
+    /// Merging of adjacent loads and stores.
+    Merge,
+    /// Moving loads ahead of their uses.
+    LoadSchedule,
+    /// Ordering and pairing ALU instructions.
+    AluSchedule,
+}
+
+impl Pass {
+    /// Every pass that can be skipped.
+    pub const ALL: &[Self] = &[Self::Unroll, Self::IfConversion, Self::Merge, Self::LoadSchedule, Self::AluSchedule];
+
+    /// The name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unroll => "unroll",
+            Self::IfConversion => "if-conversion",
+            Self::Merge => "merge",
+            Self::LoadSchedule => "load-schedule",
+            Self::AluSchedule => "alu-schedule",
+        }
+    }
+}
+
+impl DebugOptions {
+    pub(crate) fn runs(&self, pass: Pass) -> bool {
+        !self.skip.contains(&pass)
+    }
+}

@@ -1,0 +1,60 @@
+//! The result of a compilation.
+
+use crate::abi::{Abi, KernelArgument, Layout, UserSgpr};
+use crate::{Error, ErrorKind};
+use wavec_isa::{Chip, WaveSize};
+
+/// A compiled compute shader, and what a driver needs in order to launch it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shader {
+    /// The GPU that it is for.
+    pub chip: &'static Chip,
+    /// The lanes of a wave.
+    pub wave: WaveSize,
+    /// How it gets its arguments.
+    pub abi: Abi,
+    /// The entry point's name.
+    pub entry: String,
+    /// Position-independent instructions that start at the entry point, then padding, then constants.
+    pub code: Vec<u8>,
+    /// How many bytes of `code` are instructions.
+    pub code_size: u32,
+    /// The invocations of a workgroup along each axis.
+    pub workgroup_size: [u32; 3],
+    /// The values of `COMPUTE_PGM_RSRC1`, `2` and `3`.
+    pub rsrc: [u32; 3],
+    /// What the driver puts in `s0`, `s1` and so on.
+    pub user_sgprs: Vec<UserSgpr>,
+    /// Where the code expects descriptors, under [`Abi::Vulkan`].
+    pub layout: Layout,
+    /// The kernel argument segment, in order, under [`Abi::Hsa`].
+    pub kernel_arguments: Vec<KernelArgument>,
+    /// The LDS of a workgroup, in bytes.
+    pub lds_size: u32,
+    /// The scratch memory of a wave, in bytes.
+    pub scratch_per_wave: u32,
+    /// What it uses of the register files.
+    pub registers: RegisterUse,
+}
+
+/// What a shader uses of the register files.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[non_exhaustive]
+pub struct RegisterUse {
+    /// One more than the highest VGPR.
+    pub vgprs: u16,
+    /// One more than the highest SGPR, without VCC.
+    pub sgprs: u16,
+    /// The words of scratch memory per lane that hold spilled VGPRs.
+    pub spilled_vgprs: u32,
+    /// The VGPR lanes that hold spilled SGPRs.
+    pub spilled_sgprs: u32,
+}
+
+impl Shader {
+    /// Assembly text from which `llvm-mc` makes `code` again.
+    pub fn listing(&self) -> Result<String, Error> {
+        Err(Error::new(ErrorKind::Internal, "no listing yet"))
+    }
+}
