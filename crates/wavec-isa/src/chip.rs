@@ -90,8 +90,8 @@ pub struct Chip {
     pub max_clause: u8,
     /// The size of an instruction cache line, in bytes.
     pub cache_line_bytes: u16,
-    /// How many cache lines the instruction prefetcher reads ahead.
-    pub prefetch_lines: u8,
+    /// How far the instruction prefetcher reads ahead, in bytes.
+    pub prefetch_bytes: u16,
     /// The hazards that it has.
     pub errata: Errata,
 }
@@ -115,7 +115,7 @@ impl Chip {
         constant_bus_limit: 2,
         max_clause: 32,
         cache_line_bytes: 128,
-        prefetch_lines: 3,
+        prefetch_bytes: 3 * 128,
         errata: Errata::all(),
     };
 

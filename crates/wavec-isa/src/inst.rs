@@ -66,6 +66,12 @@ impl Inst {
         if let Fields::Valu(modifiers) = self.fields { modifiers } else { Modifiers::default() }
     }
 
+    /// Sets the modifiers of a VALU instruction.
+    #[inline]
+    pub fn set_modifiers(&mut self, modifiers: Modifiers) {
+        self.fields = if modifiers == Modifiers::default() { Fields::None } else { Fields::Valu(modifiers) };
+    }
+
     /// The fields of a memory instruction other than an image one.
     #[inline]
     pub fn memory(&self) -> Memory {
@@ -96,7 +102,7 @@ impl Inst {
 pub enum Form {
     /// The shortest that can hold the operands, in their order, and the modifiers.
     Shortest,
-    /// VOP3, although a shorter one would do.
+    /// VOP3, or NSA for an image instruction, although a shorter one would do.
     Long,
     /// The X half of a VOPD pair. The Y half is the next instruction.
     DualX,

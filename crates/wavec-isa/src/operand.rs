@@ -78,6 +78,16 @@ impl Operand {
         (self.0 >> DWORDS_SHIFT) as u8 & 0x3f
     }
 
+    /// The code after that of the last register.
+    pub const fn end(self) -> u16 {
+        self.code() + self.dwords() as u16
+    }
+
+    /// Whether two register ranges share a register.
+    pub const fn overlaps(self, other: Self) -> bool {
+        self.code() < other.end() && other.code() < self.end()
+    }
+
     /// Whether a 16-bit operand is bits 16 to 31 of its register.
     pub const fn is_high_half(self) -> bool {
         self.0 & HIGH_HALF != 0
@@ -96,5 +106,24 @@ impl Operand {
     /// Whether this names scalar registers, VCC, M0 and exec included but not null.
     pub const fn is_sgpr(self) -> bool {
         !self.is_none() && self.code() < 128 && self.code() != Self::NULL.code()
+    }
+
+    /// Whether a VALU instruction fetches this over the constant bus: all but VGPRs, null and inline constants.
+    #[inline]
+    pub const fn uses_constant_bus(self) -> bool {
+        self.is_sgpr() || matches!(self.code(), 235..=238 | 253 | 255)
+    }
+
+    /// Whether the code is not reserved, and a range stays within its register file.
+    pub(crate) const fn exists(self) -> bool {
+        match self.code() {
+            ..108 => self.end() <= 108,
+            108..124 => self.end() <= 124,
+            125 => self.end() <= 126,
+            126..128 => self.end() <= 128,
+            Self::FIRST_VGPR.. => self.end() <= 512,
+            124 => true,
+            _ => self.is_inline() || self.uses_constant_bus(),
+        }
     }
 }

@@ -31,6 +31,17 @@ impl OpInfo {
     pub fn number(&self, generation: Generation) -> u16 {
         self.numbers[generation as usize]
     }
+
+    /// How many slots of `src` are in use, gaps included.
+    #[inline]
+    pub fn source_count(&self) -> usize {
+        self.src.iter().rposition(|&kind| kind != Kind::None).map_or(0, |last| last + 1)
+    }
+
+    /// How many sources of an ALU instruction a listing names.
+    pub(crate) fn named_source_count(&self) -> usize {
+        self.source_count().min(3) - usize::from(self.flags.contains(OpFlags::ACCUMULATES))
+    }
 }
 
 /// A family of encodings.
@@ -205,6 +216,11 @@ bitflags::bitflags! {
         const ORDERED = 1 << 26;
         /// Has neither operands nor fields.
         const BARE = 1 << 27;
+        /// The result is an integer, and `clamp` saturates it.
+        const SATURATES = 1 << 28;
+        /// Has no DPP form, although it is a full-rate operation on single words. Packed arithmetic has none
+        /// whatever the guide says (Mesa, README-ISA.md).
+        const NO_DPP = 1 << 29;
     }
 }
 
@@ -237,6 +253,21 @@ impl Op {
     #[inline]
     pub fn commuted(self) -> Option<Self> {
         self.info().commuted
+    }
+
+    /// Whether the first result is in scalar registers.
+    #[inline]
+    pub fn writes_scalar(self) -> bool {
+        let format = self.info().format;
+        format.is_salu()
+            || matches!(format, Format::Smem | Format::Vopc)
+            || matches!(self, Self::v_readlane_b32 | Self::v_readfirstlane_b32)
+    }
+
+    /// Whether two scalar sources pick the lanes, and `op_sel` holds `fetch_inactive` and `bound_ctrl`.
+    #[inline]
+    pub fn selects_lanes(self) -> bool {
+        matches!(self, Self::v_permlane16_b32 | Self::v_permlanex16_b32)
     }
 
     /// See [`Format::is_salu`].

@@ -137,29 +137,32 @@ opcodes! {
             v_frexp_mant_f16 89, v_floor_f16 91, v_ceil_f16 92, v_trunc_f16 93, v_rndne_f16 94, v_fract_f16 95;
         (B32 -> B16) [] v_sat_pk_u8_i16 98;
         (B16 -> B32) [] v_cvt_i32_i16 106, v_cvt_u32_u16 107;
-        (->) [] v_nop 0;
+        (->) [NO_DPP] v_nop 0;
         (B32 -> B32) [SHORT_ONLY CROSS_LANE] v_readfirstlane_b32 2, v_permlane64_b32 103;
-        (B32 B32 -> B32 B32) [SHORT_ONLY ACCUMULATES] v_swap_b32 101;
-        (B16 B16 -> B16 B16) [SHORT_ONLY ACCUMULATES] v_swap_b16 102;
+        (B32 B32 -> B32 B32) [SHORT_ONLY ACCUMULATES NO_DPP] v_swap_b32 101;
+        (B16 B16 -> B16 B16) [SHORT_ONLY ACCUMULATES NO_DPP] v_swap_b16 102;
     }
     Vop2 () [READS_EXEC] {
         (B32 B32 Mask -> B32) [] v_cndmask_b32 1;
         (F32 F32 -> F32) [COMMUTES] v_add_f32 3, v_mul_dx9_zero_f32 7, v_mul_f32 8, v_min_f32 15, v_max_f32 16;
         (F32 F32 -> F32) [] v_sub_f32 4 ~ v_subrev_f32 5;
-        (F32 F32 F32 -> F32) [ACCUMULATES COMMUTES] v_fmac_dx9_zero_f32 6, v_fmac_f32 43;
+        (F32 F32 F32 -> F32) [ACCUMULATES COMMUTES NO_DPP] v_fmac_dx9_zero_f32 6;
+        (B32 B32 -> B32) [COMMUTES SATURATES] v_mul_i32_i24 9, v_mul_u32_u24 11, v_add_nc_u32 37;
         (B32 B32 -> B32) [COMMUTES]
-            v_mul_i32_i24 9, v_mul_hi_i32_i24 10, v_mul_u32_u24 11, v_mul_hi_u32_u24 12, v_min_i32 17, v_max_i32 18,
-            v_min_u32 19, v_max_u32 20, v_and_b32 27, v_or_b32 28, v_xor_b32 29, v_xnor_b32 30, v_add_nc_u32 37;
-        (B32 B32 -> B32) [] v_lshlrev_b32 24, v_lshrrev_b32 25, v_ashrrev_i32 26, v_sub_nc_u32 38 ~ v_subrev_nc_u32 39;
-        (B32 B32 Mask -> B32 Mask) [COMMUTES] v_add_co_ci_u32 32;
-        (B32 B32 Mask -> B32 Mask) [] v_sub_co_ci_u32 33 ~ v_subrev_co_ci_u32 34;
+            v_mul_hi_i32_i24 10, v_mul_hi_u32_u24 12, v_min_i32 17, v_max_i32 18, v_min_u32 19, v_max_u32 20,
+            v_and_b32 27, v_or_b32 28, v_xor_b32 29, v_xnor_b32 30;
+        (B32 B32 -> B32) [] v_lshlrev_b32 24, v_lshrrev_b32 25, v_ashrrev_i32 26;
+        (B32 B32 Mask -> B32 Mask) [COMMUTES SATURATES] v_add_co_ci_u32 32;
+        (B32 B32 Mask -> B32 Mask) [SATURATES] v_sub_co_ci_u32 33 ~ v_subrev_co_ci_u32 34;
+        (B32 B32 -> B32) [SATURATES] v_sub_nc_u32 38 ~ v_subrev_nc_u32 39;
+        (F32 F32 F32 -> F32) [ACCUMULATES COMMUTES] v_fmac_f32 43;
         (F32 F32 -> F16x2) [] v_cvt_pk_rtz_f16_f32 47;
         (F16 F16 -> F16) [COMMUTES] v_add_f16 50, v_mul_f16 53, v_max_f16 57, v_min_f16 58;
         (F16 F16 -> F16) [] v_sub_f16 51 ~ v_subrev_f16 52;
         (F16 F16 F16 -> F16) [ACCUMULATES COMMUTES] v_fmac_f16 54;
         (F16 B16 -> F16) [] v_ldexp_f16 59;
         (F16x2 F16x2 F32 -> F32) [SHORT_ONLY ACCUMULATES COMMUTES] v_dot2acc_f32_f16 2;
-        (F16x2 F16x2 F16x2 -> F16x2) [SHORT_ONLY ACCUMULATES COMMUTES] v_pk_fmac_f16 60;
+        (F16x2 F16x2 F16x2 -> F16x2) [SHORT_ONLY ACCUMULATES COMMUTES NO_DPP] v_pk_fmac_f16 60;
         (F32 F32 F32 -> F32) [SHORT_ONLY LITERAL_FACTOR] v_fmamk_f32 44;
         (F32 F32 F32 -> F32) [SHORT_ONLY LITERAL_ADDEND COMMUTES] v_fmaak_f32 45;
         (F16 F16 F16 -> F16) [SHORT_ONLY LITERAL_FACTOR] v_fmamk_f16 55;
@@ -243,54 +246,60 @@ opcodes! {
         (F64 B32 -> Mask) [WRITES_EXEC DOUBLE] v_cmpx_class_f64 255;
     }
     Vop3 () [READS_EXEC] {
-        (F32 F32 F32 -> F32) [COMMUTES]
-            v_fma_dx9_zero_f32 521, v_fma_f32 531, v_min3_f32 537, v_max3_f32 540, v_maxmin_f32 606, v_minmax_f32 607;
-        (B32 B32 B32 -> B32) [COMMUTES]
-            v_mad_i32_i24 522, v_mad_u32_u24 523, v_min3_i32 538, v_min3_u32 539, v_max3_i32 541, v_max3_u32 542,
-            v_med3_i32 544, v_med3_u32 545, v_sad_u8 546, v_sad_hi_u8 547, v_sad_u16 548, v_sad_u32 549, v_xor3_b32 576,
-            v_xad_u32 581, v_add_lshl_u32 583, v_add3_u32 597, v_and_or_b32 599, v_or3_b32 600, v_maxmin_u32 610,
-            v_minmax_u32 611, v_maxmin_i32 612, v_minmax_i32 613;
-        (F32 F32 F32 -> F32) []
-            v_cubeid_f32 524, v_cubesc_f32 525, v_cubetc_f32 526, v_cubema_f32 527, v_med3_f32 543, v_div_fixup_f32 551;
+        (F32 F32 F32 -> F32) [COMMUTES NO_DPP] v_fma_dx9_zero_f32 521;
+        (B32 B32 B32 -> B32) [COMMUTES SATURATES]
+            v_mad_i32_i24 522, v_mad_u32_u24 523, v_sad_u8 546, v_sad_hi_u8 547, v_sad_u16 548, v_sad_u32 549;
+        (F32 F32 F32 -> F32) [] v_cubeid_f32 524, v_cubesc_f32 525, v_cubetc_f32 526, v_cubema_f32 527, v_med3_f32 543;
         (B32 B32 B32 -> B32) []
             v_bfe_u32 528, v_bfe_i32 529, v_bfi_b32 530, v_lerp_u8 533, v_alignbit_b32 534, v_alignbyte_b32 535,
-            v_msad_u8 569, v_perm_b32 580, v_lshl_add_u32 582, v_lshl_or_b32 598;
+            v_perm_b32 580, v_lshl_add_u32 582, v_lshl_or_b32 598;
+        (F32 F32 F32 -> F32) [COMMUTES]
+            v_fma_f32 531, v_min3_f32 537, v_max3_f32 540, v_maxmin_f32 606, v_minmax_f32 607;
         (F64 F64 F64 -> F64) [COMMUTES DOUBLE] v_fma_f64 532;
+        (B32 B32 B32 -> B32) [COMMUTES]
+            v_min3_i32 538, v_min3_u32 539, v_max3_i32 541, v_max3_u32 542, v_med3_i32 544, v_med3_u32 545,
+            v_xor3_b32 576, v_xad_u32 581, v_add_lshl_u32 583, v_add3_u32 597, v_and_or_b32 599, v_or3_b32 600,
+            v_maxmin_u32 610, v_minmax_u32 611, v_maxmin_i32 612, v_minmax_i32 613;
         (F32 B32 B32 -> B32) [] v_cvt_pk_u8_f32 550;
+        (F32 F32 F32 -> F32) [NO_DPP] v_div_fixup_f32 551;
         (F64 F64 F64 -> F64) [DOUBLE] v_div_fixup_f64 552;
-        (F32 F32 F32 Mask -> F32) [] v_div_fmas_f32 567;
+        (F32 F32 F32 Mask -> F32) [NO_DPP] v_div_fmas_f32 567;
         (F64 F64 F64 Mask -> F64) [DOUBLE] v_div_fmas_f64 568;
-        (B16 B16 B16 -> B16) [COMMUTES]
-            v_mad_u16 577, v_min3_i16 586, v_min3_u16 587, v_max3_i16 589, v_max3_u16 590, v_med3_i16 592,
-            v_med3_u16 593, v_mad_i16 595;
+        (B32 B32 B32 -> B32) [SATURATES] v_msad_u8 569;
+        (B16 B16 B16 -> B16) [COMMUTES SATURATES] v_mad_u16 577, v_mad_i16 595;
         (F16 F16 F16 -> F16) [COMMUTES]
             v_fma_f16 584, v_min3_f16 585, v_max3_f16 588, v_maxmin_f16 608, v_minmax_f16 609;
+        (B16 B16 B16 -> B16) [COMMUTES]
+            v_min3_i16 586, v_min3_u16 587, v_max3_i16 589, v_max3_u16 590, v_med3_i16 592, v_med3_u16 593;
         (F16 F16 F16 -> F16) [] v_med3_f16 591, v_div_fixup_f16 596;
-        (B16 B16 B32 -> B32) [COMMUTES] v_mad_u32_u16 601, v_mad_i32_i16 602;
+        (B16 B16 B32 -> B32) [COMMUTES SATURATES] v_mad_u32_u16 601, v_mad_i32_i16 602;
         (B32 B32 B32 -> B32) [CROSS_LANE] v_permlane16_b32 603, v_permlanex16_b32 604;
         (B16 B16 Mask -> B16) [] v_cndmask_b16 605;
         (F16x2 F16x2 F16 -> F16) [COMMUTES] v_dot2_f16_f16 614;
         (Bf16x2 Bf16x2 B16 -> B16) [COMMUTES] v_dot2_bf16_bf16 615;
-        (F32 F32 F32 -> F32 Mask) [] v_div_scale_f32 764;
+        (F32 F32 F32 -> F32 Mask) [NO_DPP] v_div_scale_f32 764;
         (F64 F64 F64 -> F64 Mask) [DOUBLE] v_div_scale_f64 765;
-        (B32 B32 B64 -> B64 Mask) [COMMUTES QUARTER_RATE] v_mad_u64_u32 766, v_mad_i64_i32 767;
-        (B32 B32 -> B32 Mask) [COMMUTES] v_add_co_u32 768;
-        (B32 B32 -> B32 Mask) [] v_sub_co_u32 769 ~ v_subrev_co_u32 770;
+        (B32 B32 B64 -> B64 Mask) [COMMUTES QUARTER_RATE SATURATES] v_mad_u64_u32 766, v_mad_i64_i32 767;
+        (B32 B32 -> B32 Mask) [COMMUTES SATURATES] v_add_co_u32 768;
+        (B32 B32 -> B32 Mask) [SATURATES] v_sub_co_u32 769 ~ v_subrev_co_u32 770;
+        (B16 B16 -> B16) [COMMUTES SATURATES] v_add_nc_u16 771, v_add_nc_i16 781;
+        (B16 B16 -> B16) [SATURATES] v_sub_nc_u16 772, v_sub_nc_i16 782;
         (B16 B16 -> B16) [COMMUTES]
-            v_add_nc_u16 771, v_mul_lo_u16 773, v_max_u16 777, v_max_i16 778, v_min_u16 779, v_min_i16 780,
-            v_add_nc_i16 781, v_and_b16 866, v_or_b16 867, v_xor_b16 868;
-        (B16 B16 -> B16) [] v_sub_nc_u16 772, v_sub_nc_i16 782, v_lshlrev_b16 824, v_lshrrev_b16 825, v_ashrrev_i16 826;
+            v_mul_lo_u16 773, v_max_u16 777, v_max_i16 778, v_min_u16 779, v_min_i16 780, v_and_b16 866, v_or_b16 867,
+            v_xor_b16 868;
         (F32 F32 -> B32) []
             v_cvt_pk_i16_f32 774, v_cvt_pk_u16_f32 775, v_cvt_pk_norm_i16_f32 801, v_cvt_pk_norm_u16_f32 802;
         (F16 F16 -> B32) [] v_pack_b32_f16 785, v_cvt_pk_norm_i16_f16 786, v_cvt_pk_norm_u16_f16 787;
         (F32 B32 -> F32) [] v_ldexp_f32 796;
         (B32 B32 -> B32) []
             v_bfm_b32 797, v_bcnt_u32_b32 798, v_mbcnt_lo_u32_b32 799, v_mbcnt_hi_u32_b32 800, v_cvt_pk_u16_u32 803,
-            v_cvt_pk_i16_i32 804, v_sub_nc_i32 805;
-        (B32 B32 -> B32) [COMMUTES] v_add_nc_i32 806;
+            v_cvt_pk_i16_i32 804;
+        (B32 B32 -> B32) [SATURATES] v_sub_nc_i32 805;
+        (B32 B32 -> B32) [COMMUTES SATURATES] v_add_nc_i32 806;
         (F64 F64 -> F64) [COMMUTES DOUBLE] v_add_f64 807, v_mul_f64 808, v_min_f64 809, v_max_f64 810;
         (F64 B32 -> F64) [DOUBLE] v_ldexp_f64 811, v_trig_preop_f64 815;
         (B32 B32 -> B32) [COMMUTES QUARTER_RATE] v_mul_lo_u32 812, v_mul_hi_u32 813, v_mul_hi_i32 814;
+        (B16 B16 -> B16) [] v_lshlrev_b16 824, v_lshrrev_b16 825, v_ashrrev_i16 826;
         (B32 B64 -> B64) [] v_lshlrev_b64 828, v_lshrrev_b64 829, v_ashrrev_i64 830;
     }
     Vop3 () [CROSS_LANE] {
@@ -298,25 +307,25 @@ opcodes! {
         (B32 B32 B32 -> B32) [ACCUMULATES] v_writelane_b32 865;
     }
     Vop3p () [READS_EXEC] {
-        (B16x2 B16x2 B16x2 -> B16x2) [COMMUTES] v_pk_mad_i16 0, v_pk_mad_u16 9;
-        (B16x2 B16x2 -> B16x2) [COMMUTES]
-            v_pk_mul_lo_u16 1, v_pk_add_i16 2, v_pk_max_i16 7, v_pk_min_i16 8, v_pk_add_u16 10, v_pk_max_u16 12,
-            v_pk_min_u16 13;
-        (B16x2 B16x2 -> B16x2) []
-            v_pk_sub_i16 3, v_pk_lshlrev_b16 4, v_pk_lshrrev_b16 5, v_pk_ashrrev_i16 6, v_pk_sub_u16 11;
-        (F16x2 F16x2 F16x2 -> F16x2) [COMMUTES] v_pk_fma_f16 14;
-        (F16x2 F16x2 -> F16x2) [COMMUTES] v_pk_add_f16 15, v_pk_mul_f16 16, v_pk_min_f16 17, v_pk_max_f16 18;
+        (B16x2 B16x2 B16x2 -> B16x2) [COMMUTES SATURATES NO_DPP] v_pk_mad_i16 0, v_pk_mad_u16 9;
+        (B16x2 B16x2 -> B16x2) [COMMUTES NO_DPP]
+            v_pk_mul_lo_u16 1, v_pk_max_i16 7, v_pk_min_i16 8, v_pk_max_u16 12, v_pk_min_u16 13;
+        (B16x2 B16x2 -> B16x2) [COMMUTES SATURATES NO_DPP] v_pk_add_i16 2, v_pk_add_u16 10;
+        (B16x2 B16x2 -> B16x2) [SATURATES NO_DPP] v_pk_sub_i16 3, v_pk_sub_u16 11;
+        (B16x2 B16x2 -> B16x2) [NO_DPP] v_pk_lshlrev_b16 4, v_pk_lshrrev_b16 5, v_pk_ashrrev_i16 6;
+        (F16x2 F16x2 F16x2 -> F16x2) [COMMUTES NO_DPP] v_pk_fma_f16 14;
+        (F16x2 F16x2 -> F16x2) [COMMUTES NO_DPP] v_pk_add_f16 15, v_pk_mul_f16 16, v_pk_min_f16 17, v_pk_max_f16 18;
         (F16x2 F16x2 F32 -> F32) [COMMUTES] v_dot2_f32_f16 19;
-        (B32 B32 B32 -> B32) [] v_dot4_i32_iu8 22, v_dot8_i32_iu4 24;
-        (B32 B32 B32 -> B32) [COMMUTES] v_dot4_u32_u8 23, v_dot8_u32_u4 25;
+        (B32 B32 B32 -> B32) [SATURATES NO_DPP] v_dot4_i32_iu8 22, v_dot8_i32_iu4 24;
+        (B32 B32 B32 -> B32) [COMMUTES SATURATES NO_DPP] v_dot4_u32_u8 23, v_dot8_u32_u4 25;
         (Bf16x2 Bf16x2 F32 -> F32) [COMMUTES] v_dot2_f32_bf16 26;
         (F32 F32 F32 -> F32) [COMMUTES MIXED] v_fma_mix_f32 32;
         (F32 F32 F32 -> F16) [COMMUTES MIXED] v_fma_mixlo_f16 33, v_fma_mixhi_f16 34;
         (B256 B256 Matrix -> Matrix) [WMMA]
             v_wmma_f32_16x16x16_f16 64, v_wmma_f32_16x16x16_bf16 65, v_wmma_f16_16x16x16_f16 66,
             v_wmma_bf16_16x16x16_bf16 67;
-        (B128 B128 Matrix -> Matrix) [WMMA] v_wmma_i32_16x16x16_iu8 68;
-        (B64 B64 Matrix -> Matrix) [WMMA] v_wmma_i32_16x16x16_iu4 69;
+        (B128 B128 Matrix -> Matrix) [WMMA SATURATES] v_wmma_i32_16x16x16_iu8 68;
+        (B64 B64 Matrix -> Matrix) [WMMA SATURATES] v_wmma_i32_16x16x16_iu4 69;
     }
     Vinterp () [READS_EXEC CROSS_LANE] {
         (F32 F32 F32 -> F32) [] v_interp_p10_f32 0, v_interp_p2_f32 1;

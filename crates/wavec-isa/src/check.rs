@@ -1,0 +1,237 @@
+//! The rules that an instruction must follow, beyond fitting its fields. For validators: this is not fast.
+
+use crate::shape::IMAGE_ADDRESS;
+use crate::{
+    Chip, Dpp, DualHalf, EncodeError, Fields, Format, Inst, Kind, Modifiers, Op, OpFlags, Operand, WaveSize, encode,
+};
+
+type Verdict = Result<(), &'static str>;
+
+fn require(condition: bool, reason: &'static str) -> Verdict {
+    if condition { Ok(()) } else { Err(reason) }
+}
+
+/// Checks that `inst` is well formed, can be encoded, and is legal on `chip`.
+pub fn check(chip: &Chip, wave: WaveSize, inst: &Inst) -> Result<(), EncodeError> {
+    let rules = || {
+        sizes(inst, wave)?;
+        files(inst)?;
+        ties(inst)?;
+        fields(inst)?;
+        if inst.op.is_valu() { valu(chip, inst) } else { Ok(()) }
+    };
+    rules().map_err(|reason| EncodeError { op: inst.op, reason })?;
+    encode(chip, wave, inst, &mut Vec::new())
+}
+
+/// Checks a VOPD pair, and each of its halves.
+pub fn check_dual(chip: &Chip, wave: WaveSize, x: &Inst, y: &Inst) -> Result<(), EncodeError> {
+    check(chip, wave, x)?;
+    check(chip, wave, y)?;
+    let fits = DualHalf::of(x).zip(DualHalf::of(y)).is_some_and(|(x, y)| !x.needs_y() && x.fits(&y));
+    require(wave == WaveSize::W32, "VOPD is for wave32 only")
+        .and(require(fits, "the halves of a VOPD pair clash in opcode, bank or constant bus"))
+        .map_err(|reason| EncodeError { op: x.op, reason })
+}
+
+fn sizes(inst: &Inst, wave: WaveSize) -> Verdict {
+    let info = inst.op.info();
+    let sized = |operand: Operand, dwords: u8| {
+        require(operand.exists(), "an operand names a register that does not exist")?;
+        require(operand.is_none() == (dwords == 0), "an operand is missing, or there is one too many")?;
+        let is_register = operand.is_sgpr() || operand.is_vgpr();
+        // Hardware runs on from s105 into VCC, but a listing cannot say so.
+        require(operand.code() >= 106 || operand.end() <= 106, "an SGPR range runs into VCC")?;
+        require(!is_register || operand.dwords() == dwords, "an operand has the wrong size")?;
+        require(
+            !operand.is_sgpr() || operand.code().is_multiple_of(dwords.min(4).into()),
+            "an SGPR range is misaligned",
+        )
+    };
+    for (slot, &result) in inst.dst.iter().enumerate() {
+        sized(result, inst.dst_dwords(slot, wave))?;
+    }
+    for (slot, &source) in inst.src.iter().enumerate() {
+        let is_optional = matches!(
+            (info.format, slot),
+            (Format::Smem | Format::Global, 1)
+                | (Format::Mubuf | Format::Mtbuf, 2)
+                | (Format::Scratch, 0 | 1)
+                | (Format::Exp, _)
+        );
+        if info.format == Format::Mimg && slot >= IMAGE_ADDRESS {
+            sized(source, source.dwords())?;
+        } else if !(is_optional && source.is_none()) {
+            sized(source, if slot < info.src.len() { inst.src_dwords(slot, wave) } else { 0 })?;
+        }
+    }
+    if info.format == Format::Mimg {
+        let (image, ranges) = (inst.image(), inst.src[IMAGE_ADDRESS..].iter().map(|range| range.dwords()));
+        let total: u8 = ranges.clone().take_while(|&dwords| dwords > 0).sum();
+        require(total == image.address_dwords(inst.op), "the address has the wrong size")?;
+        let is_scattered_ray = inst.op.has(OpFlags::BVH) && inst.encoded_address().is_some_and(|all| !all[1].is_none());
+        require(!is_scattered_ray || ranges.eq(image.ray_ranges(inst.op)), "a ray is split in the wrong places")?;
+    }
+    Ok(())
+}
+
+/// What an operand can be.
+#[derive(Clone, Copy)]
+enum File {
+    Vector,
+    VectorOrInline,
+    /// SGPRs or null.
+    Scalar,
+    ScalarOrInline,
+    NotVector,
+    Any,
+}
+
+impl File {
+    fn holds(self, operand: Operand) -> bool {
+        let is_scalar = operand.is_sgpr() || operand.code() == Operand::NULL.code();
+        operand.is_none()
+            || match self {
+                Self::Vector => operand.is_vgpr(),
+                Self::VectorOrInline => operand.is_vgpr() || operand.is_inline(),
+                Self::Scalar => is_scalar,
+                Self::ScalarOrInline => is_scalar || operand.is_inline(),
+                Self::NotVector => !operand.is_vgpr(),
+                Self::Any => true,
+            }
+    }
+
+    fn of_source(op: Op, slot: usize) -> Self {
+        let info = op.info();
+        match (info.format, slot) {
+            _ if info.src.get(slot) == Some(&Kind::Mask) => Self::Scalar,
+            (Format::Sop1, _) if op.has(OpFlags::JUMP) => Self::Scalar,
+            (Format::Sop1 | Format::Sop2 | Format::Sopc, _) => Self::NotVector,
+            (Format::Sopk | Format::Smem, _) => Self::Scalar,
+            (Format::Mubuf | Format::Mtbuf, 0) | (Format::Mimg, 0 | 1) | (Format::Global | Format::Scratch, 1) => {
+                Self::Scalar
+            }
+            (Format::Mubuf | Format::Mtbuf, 2) => Self::ScalarOrInline,
+            (Format::Vop3, 0) if op == Op::v_writelane_b32 => Self::NotVector,
+            (Format::Vop3, 1) if matches!(op, Op::v_readlane_b32 | Op::v_writelane_b32) => Self::ScalarOrInline,
+            (Format::Vop3, 1 | 2) if op.selects_lanes() => Self::NotVector,
+            (Format::Vop3p, 2) if op.has(OpFlags::WMMA) => Self::VectorOrInline,
+            _ if op.has(OpFlags::CROSS_LANE | OpFlags::WMMA) || op == Op::v_movrels_b32 => Self::Vector,
+            (format, _) if format.is_valu() => Self::Any,
+            _ => Self::Vector,
+        }
+    }
+}
+
+fn files(inst: &Inst) -> Verdict {
+    let info = inst.op.info();
+    let first = if inst.op.writes_scalar() { File::Scalar } else { File::Vector };
+    let second = if info.dst[1] == Kind::Mask { File::Scalar } else { File::Vector };
+    require(first.holds(inst.dst[0]) && second.holds(inst.dst[1]), "a result is in the wrong register file")?;
+    let is_in_file = |(slot, &source)| File::of_source(inst.op, slot).holds(source);
+    require(inst.src.iter().enumerate().all(is_in_file), "a source is in the wrong register file")
+}
+
+/// Operands that share a field, or have none.
+fn ties(inst: &Inst) -> Verdict {
+    let (info, [dst, second]) = (inst.op.info(), inst.dst);
+    if info.flags.contains(OpFlags::ACCUMULATES) {
+        require(inst.src[info.source_count() - 1] == dst, "the last source is not the result's register")?;
+    }
+    let stored = match info.format {
+        Format::Mubuf | Format::Mtbuf => inst.src[3],
+        Format::Mimg => inst.src[2],
+        _ => Operand::NONE,
+    };
+    require(stored.is_none() || dst.is_none() || stored.code() == dst.code(), "an atomic returns into its own data")?;
+    require(!second.is_vgpr() || second == inst.src[0], "the second result is not source 0")?;
+    let is_vcc = |operand: Operand| operand.code() == Operand::VCC_LO.code();
+    require(info.src[3] != Kind::Mask || is_vcc(inst.src[3]), "the mask is not VCC")?;
+    require(info.src[0] != Kind::Mask || is_vcc(inst.src[0]), "the mask is not VCC")?;
+    let is_wait = info.format == Format::Sopk && inst.op.name().starts_with("s_waitcnt");
+    require(!is_wait || inst.src[0] == Operand::NULL, "the source is not null")?;
+    let is_cmpx = info.format == Format::Vopc && info.flags.contains(OpFlags::WRITES_EXEC);
+    require(!is_cmpx || dst.code() == Operand::EXEC_LO.code(), "the result is not exec")?;
+    let literal_at = |flag, slot: usize| !info.flags.contains(flag) || inst.src[slot].is_literal();
+    require(literal_at(OpFlags::LITERAL_FACTOR, 1) && literal_at(OpFlags::LITERAL_ADDEND, 2), "the literal is missing")
+}
+
+fn fields(inst: &Inst) -> Verdict {
+    use Format::*;
+    let format = inst.op.info().format;
+    let is_own = match inst.fields {
+        Fields::None => true,
+        Fields::Valu(_) => format.is_valu(),
+        Fields::Memory(_) => matches!(format, Smem | Ds | Mubuf | Mtbuf | Global | Scratch | Flat),
+        Fields::Image(_) => format == Mimg,
+        Fields::Export(_) => format == Exp,
+        Fields::Parameter(_) => format == Ldsdir,
+    };
+    require(is_own, "the fields are those of another format")?;
+    let has_immediate = matches!(format, Sopk | Sopp) && !inst.op.has(OpFlags::BRANCH);
+    require(!has_immediate || inst.literal <= 0xffff, "the immediate has more than 16 bits")?;
+    require(!inst.op.has(OpFlags::GATHER) || inst.image().dmask.count_ones() == 1, "a gather reads one channel")
+}
+
+fn valu(chip: &Chip, inst: &Inst) -> Verdict {
+    let info = inst.op.info();
+    for (source, kind) in inst.src.into_iter().zip(info.src) {
+        let has_halves = kind.is_half() && info.format != Format::Vop3p;
+        // LLVM has no syntax for the high half of a scalar there.
+        let is_nameable = source.is_vgpr() || inst.op != Op::v_cndmask_b16;
+        require(!source.is_high_half() || has_halves && is_nameable, "a source cannot be a high half")?;
+        let is_narrow_literal = source.is_literal() && kind.is_half();
+        require(!is_narrow_literal || inst.literal <= 0xffff, "a 16-bit literal has bits above the 16th")?;
+    }
+    // LLVM takes such a literal for an integer, and refuses to sign it.
+    let modifiers = inst.modifiers();
+    let is_signed_literal =
+        |slot: usize| inst.src[slot].is_literal() && (modifiers.neg | modifiers.abs) >> slot & 1 != 0;
+    require(
+        !(0..3).any(|slot| info.src[slot] == Kind::F64 && is_signed_literal(slot)),
+        "a 64-bit literal has modifiers",
+    )?;
+    require(!inst.dst[0].is_high_half() || info.dst[0].is_half(), "the result cannot be a high half")?;
+
+    let mut on_bus: Vec<_> = inst.src.iter().filter(|source| source.uses_constant_bus()).collect();
+    on_bus.sort_by_key(|source| source.code());
+    on_bus.dedup_by_key(|source| (source.code(), if source.is_literal() { 1 } else { source.dwords() }));
+    let is_wide_shift = matches!(inst.op, Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64);
+    let limit = if is_wide_shift { 1 } else { chip.constant_bus_limit.into() };
+    require(on_bus.len() <= limit, "too many SGPRs and literals for the constant bus")?;
+
+    if info.flags.contains(OpFlags::WMMA) {
+        let ([a, b, c, ..], dst) = (inst.src, inst.dst[0]);
+        let is_clear = !dst.overlaps(a) && !dst.overlaps(b) && (c == dst || !dst.overlaps(c));
+        require(is_clear, "the result overlaps a factor, or part of the addend")?;
+    }
+    allowed_modifiers(inst, modifiers)
+}
+
+fn allowed_modifiers(inst: &Inst, modifiers: Modifiers) -> Verdict {
+    let (op, info) = (inst.op, inst.op.info());
+    let is_packed = info.format == Format::Vop3p;
+    let named = info.named_source_count();
+    let selects = matches!(op, Op::v_cndmask_b32 | Op::v_cndmask_b16);
+    let is_signed = |slot: &usize| info.src[*slot].is_float() || is_packed || selects && *slot < 2;
+    let signed: u8 = (0..named).filter(is_signed).map(|slot| 1 << slot).sum();
+    require((modifiers.neg | modifiers.abs) & !signed == 0, "a source takes no negation or absolute value")?;
+    let lacks_abs = info.dst[1] == Kind::Mask || info.format == Format::Vinterp;
+    require(!lacks_abs || modifiers.abs == 0, "this encoding has no absolute values")?;
+    let has_clamp = info.flags.contains(OpFlags::SATURATES) || info.dst[0].is_float() && op != Op::v_dot2_f16_f16;
+    require(has_clamp || !modifiers.clamp, "the result cannot be clamped")?;
+    let has_omod = has_clamp && info.dst[0].is_float() && !is_packed && info.format != Format::Vinterp;
+    require(has_omod || modifiers.omod == 0, "the result cannot be scaled")?;
+    require(is_packed || op.selects_lanes() || modifiers.op_sel == 0, "halves are chosen on the operands")?;
+
+    let Some(pattern) = modifiers.dpp else { return Ok(()) };
+    let is_narrow = |kind: &Kind| !matches!(kind, Kind::B64 | Kind::F64);
+    let has_dpp = !op.has(OpFlags::NO_DPP | OpFlags::CROSS_LANE | OpFlags::WMMA | OpFlags::QUARTER_RATE)
+        && !op.has(OpFlags::LITERAL_FACTOR | OpFlags::LITERAL_ADDEND)
+        && info.src.iter().chain(&info.dst).all(is_narrow);
+    require(has_dpp, "this opcode has no DPP")?;
+    let is_vector = |source: Operand| source.is_vgpr() || source.is_none();
+    require(inst.src[0].is_vgpr() && is_vector(inst.src[1]) && !inst.has_literal(), "DPP needs VGPR sources")?;
+    let is_known = |control| matches!(control, 0..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x140 | 0x141 | 0x150..=0x16f);
+    require(!matches!(pattern, Dpp::Rows { control, .. } if !is_known(control)), "the DPP pattern is reserved")
+}
