@@ -109,6 +109,14 @@ impl Node {
     }
 }
 
+/// `width` bits of a `B32`, from bit `offset`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Field {
+    pub source: Value,
+    pub offset: u32,
+    pub width: u32,
+}
+
 /// An index into [`Function::scopes`].
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct ScopeId(pub u32);
@@ -210,6 +218,30 @@ impl Function {
                 let words = self.args(node);
                 Some(u64::from(self.constant(words[0])?) | u64::from(self.constant(words[1])?) << 32)
             }
+            _ => None,
+        }
+    }
+
+    /// The field of which `value` is the zero extension.
+    #[inline]
+    pub fn as_field(&self, value: Value) -> Option<Field> {
+        let Node { op, ty, args: [source, b, c], .. } = self[value];
+        let (offset, width) = match op {
+            Op::And if ty == Type::B32 => {
+                (0, self.constant(b)?.checked_add(1).filter(|n| n.is_power_of_two())?.ilog2())
+            }
+            Op::ShrU if ty == Type::B32 => self.constant(b).map(|offset| (offset, 32 - offset))?,
+            Op::BitsU => (self.constant(b)?, self.constant(c)?),
+            _ => return None,
+        };
+        Some(Field { source, offset, width })
+    }
+
+    /// The `B32` of which a `B64` is the zero extension.
+    pub fn zero_extended(&self, value: Value) -> Option<Value> {
+        let node = &self[value];
+        match (node.op, self.args(node)) {
+            (Op::Vector, &[low, Value::ZERO]) => Some(low),
             _ => None,
         }
     }
