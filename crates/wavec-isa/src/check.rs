@@ -2,7 +2,8 @@
 
 use crate::shape::IMAGE_ADDRESS;
 use crate::{
-    Chip, Dpp, DualHalf, EncodeError, Fields, Format, Inst, Kind, Modifiers, Op, OpFlags, Operand, WaveSize, encode,
+    Chip, Dim, Dpp, DualHalf, EncodeError, Fields, Format, Image, Inst, Kind, Modifiers, Op, OpFlags, Operand,
+    Parameter, WaveSize, encode,
 };
 
 type Verdict = Result<(), &'static str>;
@@ -82,6 +83,8 @@ enum File {
     VectorOrInline,
     /// SGPRs or null.
     Scalar,
+    /// A descriptor or an address: SGPRs proper.
+    Pointer,
     ScalarOrInline,
     NotVector,
     Any,
@@ -95,6 +98,7 @@ impl File {
                 Self::Vector => operand.is_vgpr(),
                 Self::VectorOrInline => operand.is_vgpr() || operand.is_inline(),
                 Self::Scalar => is_scalar,
+                Self::Pointer => operand.end() <= Operand::VCC_HI.end(),
                 Self::ScalarOrInline => is_scalar || operand.is_inline(),
                 Self::NotVector => !operand.is_vgpr(),
                 Self::Any => true,
@@ -107,10 +111,11 @@ impl File {
             _ if info.src.get(slot) == Some(&Kind::Mask) => Self::Scalar,
             (Format::Sop1, _) if op.has(OpFlags::JUMP) => Self::Scalar,
             (Format::Sop1 | Format::Sop2 | Format::Sopc, _) => Self::NotVector,
-            (Format::Sopk | Format::Smem, _) => Self::Scalar,
-            (Format::Mubuf | Format::Mtbuf, 0) | (Format::Mimg, 0 | 1) | (Format::Global | Format::Scratch, 1) => {
-                Self::Scalar
-            }
+            (Format::Sopk, _) | (Format::Smem, 1) => Self::Scalar,
+            (Format::Mubuf | Format::Mtbuf, 0)
+            | (Format::Mimg, 0 | 1)
+            | (Format::Global | Format::Scratch, 1)
+            | (Format::Smem, 0) => Self::Pointer,
             (Format::Mubuf | Format::Mtbuf, 2) => Self::ScalarOrInline,
             (Format::Vop3, 0) if op == Op::v_writelane_b32 => Self::NotVector,
             (Format::Vop3, 1) if matches!(op, Op::v_readlane_b32 | Op::v_writelane_b32) => Self::ScalarOrInline,
@@ -170,7 +175,35 @@ fn fields(inst: &Inst) -> Verdict {
     require(is_own, "the fields are those of another format")?;
     let has_immediate = matches!(format, Sopk | Sopp) && !inst.op.has(OpFlags::BRANCH);
     require(!has_immediate || inst.literal <= 0xffff, "the immediate has more than 16 bits")?;
-    require(!inst.op.has(OpFlags::GATHER) || inst.image().dmask.count_ones() == 1, "a gather reads one channel")
+    let (op, memory) = (inst.op, inst.memory());
+    let needs_gds = matches!(op, Op::ds_add_gs_reg_rtn | Op::ds_sub_gs_reg_rtn | Op::ds_ordered_count);
+    let has_gds = format == Ds && !op.has(OpFlags::CROSS_LANE) && op != Op::ds_bvh_stack_rtn_b32;
+    require(if memory.gds { has_gds } else { !needs_gds }, "the opcode does not work on this data share")?;
+    let has_tfe = matches!(format, Mubuf | Mimg) && op.has(OpFlags::LOAD) && !op.has(OpFlags::BVH);
+    require(has_tfe || !memory.tfe && !inst.image().tfe, "the opcode does not report residency")?;
+    let Parameter { attribute, channel, .. } = inst.parameter();
+    let has_attribute = if op == Op::lds_param_load { attribute <= 32 } else { attribute | channel == 0 };
+    require(has_attribute, "there is no such attribute")?;
+    require(matches!(inst.export().target, 0..=8 | 12..=16 | 20..=22), "there is no such export target")?;
+    if format == Mimg { image(op, inst.image()) } else { Ok(()) }
+}
+
+fn image(op: Op, image: Image) -> Verdict {
+    let is_valid = match op {
+        Op::image_atomic_cmpswap => matches!(image.dmask, 0b11 | 0b1111),
+        _ if op.has(OpFlags::ATOMIC) => matches!(image.dmask, 0b1 | 0b11),
+        _ if op.has(OpFlags::GATHER) => image.dmask.count_ones() == 1,
+        _ => image.dmask != 0 || op.has(OpFlags::BVH),
+    };
+    require(is_valid, "the opcode cannot work on these channels")?;
+    let converts = !op.has(OpFlags::ATOMIC | OpFlags::BVH) && !matches!(op, Op::image_get_resinfo | Op::image_get_lod);
+    require(converts || !image.d16, "the opcode has no 16-bit data")?;
+    let is_multisampled = matches!(image.dim, Dim::D2Msaa | Dim::D2MsaaArray);
+    require(!is_multisampled || !op.name().ends_with("_mip"), "a multisampled image has no levels")?;
+    require(!op.has(OpFlags::BVH) || image.cache.is_empty(), "the opcode has no cache policy")?;
+    require(!(op.has(OpFlags::GATHER) && image.d16 && image.tfe), "a 16-bit gather does not report residency")?;
+    let is_for_samples = op == Op::image_msaa_load;
+    require(!op.has(OpFlags::SAMPLER) || is_multisampled == is_for_samples, "the opcode does not work on this shape")
 }
 
 fn valu(chip: &Chip, inst: &Inst) -> Verdict {
@@ -180,17 +213,17 @@ fn valu(chip: &Chip, inst: &Inst) -> Verdict {
         // LLVM has no syntax for the high half of a scalar there.
         let is_nameable = source.is_vgpr() || inst.op != Op::v_cndmask_b16;
         require(!source.is_high_half() || has_halves && is_nameable, "a source cannot be a high half")?;
-        let is_narrow_literal = source.is_literal() && kind.is_half();
+        // LLVM cannot write a wider literal for a mixed-precision source, even one that is read as f32.
+        let is_narrow_literal = source.is_literal() && (kind.is_half() || inst.op.has(OpFlags::MIXED));
         require(!is_narrow_literal || inst.literal <= 0xffff, "a 16-bit literal has bits above the 16th")?;
     }
-    // LLVM takes such a literal for an integer, and refuses to sign it.
+    // LLVM refuses or rewrites these literals when they have a sign modifier.
     let modifiers = inst.modifiers();
-    let is_signed_literal =
-        |slot: usize| inst.src[slot].is_literal() && (modifiers.neg | modifiers.abs) >> slot & 1 != 0;
-    require(
-        !(0..3).any(|slot| info.src[slot] == Kind::F64 && is_signed_literal(slot)),
-        "a 64-bit literal has modifiers",
-    )?;
+    let is_signed = |slot: &usize| inst.src[*slot].is_literal() && (modifiers.neg | modifiers.abs) >> slot & 1 != 0;
+    for kind in (0..3).filter(is_signed).map(|slot| info.src[slot]) {
+        let is_plain = kind != Kind::F64 && Operand::inline(inst.literal.into(), kind).is_none();
+        require(is_plain && !inst.op.has(OpFlags::MIXED), "this literal takes no modifiers")?;
+    }
     require(!inst.dst[0].is_high_half() || info.dst[0].is_half(), "the result cannot be a high half")?;
 
     let mut on_bus: Vec<_> = inst.src.iter().filter(|source| source.uses_constant_bus()).collect();
@@ -203,6 +236,7 @@ fn valu(chip: &Chip, inst: &Inst) -> Verdict {
     if info.flags.contains(OpFlags::WMMA) {
         let ([a, b, c, ..], dst) = (inst.src, inst.dst[0]);
         let is_clear = !dst.overlaps(a) && !dst.overlaps(b) && (c == dst || !dst.overlaps(c));
+        require(c.code() != crate::constant::INVERSE_TWO_PI, "the addend cannot be this constant")?;
         require(is_clear, "the result overlaps a factor, or part of the addend")?;
     }
     allowed_modifiers(inst, modifiers)
@@ -222,7 +256,13 @@ fn allowed_modifiers(inst: &Inst, modifiers: Modifiers) -> Verdict {
     require(has_clamp || !modifiers.clamp, "the result cannot be clamped")?;
     let has_omod = has_clamp && info.dst[0].is_float() && !is_packed && info.format != Format::Vinterp;
     require(has_omod || modifiers.omod == 0, "the result cannot be scaled")?;
-    require(is_packed || op.selects_lanes() || modifiers.op_sel == 0, "halves are chosen on the operands")?;
+    let selectable = match op {
+        Op::v_wmma_f16_16x16x16_f16 | Op::v_wmma_bf16_16x16x16_bf16 => 0b100,
+        _ if op.selects_lanes() => 0b11,
+        _ if is_packed && info.src[0] != Kind::B32 && !op.has(OpFlags::WMMA) => (1 << named) - 1,
+        _ => 0,
+    };
+    require(modifiers.op_sel & !selectable == 0, "`op_sel` has no such bit here")?;
 
     let Some(pattern) = modifiers.dpp else { return Ok(()) };
     let is_narrow = |kind: &Kind| !matches!(kind, Kind::B64 | Kind::F64);

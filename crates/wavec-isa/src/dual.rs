@@ -25,6 +25,12 @@ impl Op {
     pub const fn is_dual(self) -> bool {
         number(self).is_some()
     }
+
+    /// Whether VOPD has this opcode for its X half too.
+    #[inline]
+    pub const fn is_dual_x(self) -> bool {
+        matches!(number(self), Some(..FIRST_Y_ONLY))
+    }
 }
 
 impl DualHalf {
@@ -32,7 +38,9 @@ impl DualHalf {
     #[inline]
     pub fn of(inst: &Inst) -> Option<Self> {
         let needs_y = number(inst.op)? >= FIRST_Y_ONLY;
-        if inst.modifiers() != Modifiers::default() || !inst.is_short_valu() {
+        // The dot product reads an inline constant differently in a pair (Mesa, `aco_scheduler_ilp.cpp`).
+        let would_change = inst.op == Op::v_dot2acc_f32_f16 && inst.src[0].is_inline();
+        if would_change || inst.modifiers() != Modifiers::default() || !inst.is_short_valu() {
             return None;
         }
         let mut claims = 1 << (RESULT_SHIFT + (inst.dst[0].code() & 1)) | (u16::from(needs_y) * Y_SLOT);
@@ -44,6 +52,13 @@ impl DualHalf {
             |source: Operand| if source.uses_constant_bus() && !source.is_literal() { source.code() + 1 } else { 0 };
         let literal = inst.has_literal().then_some(inst.literal);
         Some(Self { claims, scalars: [scalar(inst.src[0]), scalar(inst.src[2])], literal })
+    }
+
+    /// The needs after exchanging sources 0 and 1, if both are VGPRs.
+    #[inline]
+    pub fn exchanged(&self) -> Option<Self> {
+        let (first, second) = (self.claims & 0xf, self.claims & 0xf0);
+        (first != 0 && second != 0).then_some(Self { claims: self.claims & !0xff | first << 4 | second >> 4, ..*self })
     }
 
     /// Whether this half must be Y.

@@ -234,7 +234,7 @@ fn image(inst: &Inst, [first, others @ ..]: [Operand; 5]) -> Body {
         | buffer::CACHE.put(fields.cache)
         | buffer::TFE.put(fields.tfe)
         | mimg::NSA.put(is_scattered)
-        | mimg::DIM.put(fields.dim as u8)
+        | mimg::DIM.put(if is_ray { 0 } else { fields.dim as u8 })
         | mimg::DMASK.put(if is_ray { 0xf } else { fields.dmask })
         | mimg::UNORM.put(fields.unorm || is_ray)
         | mimg::R128.put(is_ray)
