@@ -1,8 +1,36 @@
 //! Everything after register allocation: from physical instructions to words that hardware can run.
+//!
+//! Only the first two passes change instructions. The next two leave a note for each instruction, of what must
+//! come before it, and the emitter weaves the notes in.
 
-use wavec_isa::{Chip, EncodeError, Inst, Op, Operand, WaveSize};
+mod branches;
+mod clauses;
+mod delays;
+mod emit;
+mod flow;
+mod hazards;
+mod layout;
+mod pairing;
+mod schedule;
+#[cfg(test)]
+mod tests;
+mod timing;
+mod waits;
+
+use std::ops::Range;
+
+use wavec_isa::{Chip, EncodeError, Inst, WaveSize};
+
+pub use waits::{Accesses, wait_for};
 
 /// A program on physical registers.
+///
+/// A block ends in `s_endpgm`, in a conditional branch, `s_branch` or both in that order, or falls through.
+/// These are the edges that the wave executes.
+///
+/// The address of [`Self::constants`] is `s_getpc_b64`, then directly `s_add_u32` with the offset into them as its
+/// literal, then `s_addc_u32`. Fences are the instructions of [`wait_for`]. The wait fields of VINTERP and LDSDIR
+/// instructions are filled in here.
 #[derive(Clone, Default, Debug)]
 pub struct Code {
     /// The instructions of all blocks. A branch's `literal` is the index of its target block.
@@ -21,6 +49,15 @@ pub struct Block {
     pub loop_depth: u16,
 }
 
+impl Block {
+    fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// How many instructions make the address of the constants.
+const CONSTANT_ADDRESS_LENGTH: usize = 3;
+
 /// What the passes need to know besides the code.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -34,35 +71,27 @@ pub struct Settings {
     pub release_vgprs: bool,
 }
 
-bitflags::bitflags! {
-    /// Kinds of memory operation that a fence waits for.
-    #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-    pub struct Accesses: u8 {
-        /// Vector memory operations that return data.
-        const LOADS = 1;
-        /// Vector memory operations that return nothing.
-        const STORES = 1 << 1;
-        /// LDS operations and scalar loads.
-        const LDS_AND_SCALAR = 1 << 2;
-    }
-}
-
-/// The instructions, two at most, that wait for all earlier `accesses`.
-pub fn wait_for(accesses: Accesses) -> impl Iterator<Item = Inst> {
-    let vm = if accesses.contains(Accesses::LOADS) { 0 } else { 0xfc00 };
-    let lgkm = if accesses.contains(Accesses::LDS_AND_SCALAR) { 0 } else { 0x3f0 };
-    let loads = (vm == 0 || lgkm == 0).then(|| Inst::immediate(Op::s_waitcnt, vm | lgkm | 7));
-    let stores = accesses.contains(Accesses::STORES).then(|| Inst::new(Op::s_waitcnt_vscnt, &[], &[Operand::NULL]));
-    loads.into_iter().chain(stores)
-}
-
 /// Runs the passes, with buffers that are reused between compilations.
 #[derive(Default)]
-pub struct Finisher {}
+pub struct Finisher {
+    branches: branches::Simplifier,
+    scheduler: schedule::Scheduler,
+    flow: flow::Flow,
+    waits: waits::WaitPlanner,
+    hazards: hazards::HazardPlanner,
+    layout: layout::Layout,
+}
 
 impl Finisher {
     /// Replaces `words` by the finished program, and returns its size in bytes without padding and constants.
-    pub fn finish(&mut self, code: &mut Code, _: &Settings, _: &mut Vec<u32>) -> Result<u32, EncodeError> {
-        Err(EncodeError { op: code.insts[0].op, reason: "the encoder is not written yet" })
+    pub fn finish(&mut self, code: &mut Code, settings: &Settings, words: &mut Vec<u32>) -> Result<u32, EncodeError> {
+        self.branches.simplify(code);
+        if settings.schedule {
+            self.scheduler.schedule(code, settings.wave);
+        }
+        let waits = self.waits.plan(code, settings, &mut self.flow);
+        let remedies = self.hazards.plan(code, settings, &mut self.flow);
+        emit::emit(code, settings, waits, remedies, &mut self.layout, words)?;
+        self.layout.link(&code.constants, settings.chip, words)
     }
 }

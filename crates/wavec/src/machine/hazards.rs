@@ -1,0 +1,355 @@
+//! Finds the dependencies that GFX11 does not check by itself, and their remedies.
+//!
+//! [`Errata`] names the hazards; their triggers are from Mesa's `README-ISA.md`. Each needs only a short memory of
+//! what came before, which is carried forward. Where paths join, and for VGPRs 64 apart, that memory is blurred, but
+//! only ever toward more remedies.
+
+use std::ops::Range;
+
+use wavec_isa::{Dependencies, Errata, Form, Format, Inst, Kind, Op, OpFlags, Operand, WaveSize};
+
+use super::flow::{Analysis, Flow};
+use super::{Code, Settings};
+
+/// What must come before an instruction.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub(super) struct Remedy {
+    pub spacer: Spacer,
+    /// An LDSDIR instruction waits for [`Dependencies::VA_VDST`] in a field of its own.
+    pub wait: Dependencies,
+}
+
+/// A VALU instruction without effect.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub(super) enum Spacer {
+    #[default]
+    None,
+    Nop,
+    /// One that reads an SGPR, which also ends the reading of earlier lane masks.
+    ScalarRead,
+}
+
+impl Spacer {
+    pub fn inst(self) -> Option<Inst> {
+        match self {
+            Self::None => None,
+            Self::Nop => Some(Inst::immediate(Op::v_nop, 0)),
+            Self::ScalarRead => Some(Inst::new(Op::v_cmp_eq_u32, &[Operand::NULL], &[Operand::sgpr(0, 1); 2])),
+        }
+    }
+}
+
+/// A transcendental's result is unsafe until this many VALU instructions have followed, or two transcendentals.
+const TRANS_SHADOW: u32 = 6;
+/// Partial forwarding needs the later write among this many VALU instructions before the read,
+const LATER_WRITE_REACH: usize = 5;
+/// and the earlier write among this many before the later one.
+const EARLIER_WRITE_REACH: usize = 3;
+const HISTORY: usize = LATER_WRITE_REACH + EARLIER_WRITE_REACH;
+
+/// VGPRs as a set of their numbers modulo 64.
+#[inline]
+fn vgprs(operand: Operand) -> u64 {
+    let dwords = if operand.is_vgpr() { operand.dwords() } else { 0 };
+    ((1u64 << dwords) - 1).rotate_left(operand.code().into())
+}
+
+#[inline]
+fn all_vgprs(operands: &[Operand]) -> u64 {
+    operands.iter().fold(0, |set, &operand| set | vgprs(operand))
+}
+
+/// SGPRs and VCC as a set of the numbers of their pairs; lane masks of wave64 fill pairs.
+#[inline]
+fn pairs(operand: Operand) -> u64 {
+    let count = if operand.code() <= Operand::VCC_HI.code() { operand.dwords().div_ceil(2) } else { 0 };
+    ((1u64 << count) - 1).rotate_left((operand.code() / 2).into())
+}
+
+const VCC_PAIR: u64 = 1 << (Operand::VCC_LO.code() / 2);
+
+/// What has happened lately. In the masks of ages, bit n stands for the VALU instruction that has n others after it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Recent {
+    /// The VGPRs that the last VALU instructions wrote, in a ring.
+    written: [u64; HISTORY],
+    newest: u8,
+    /// The ages of the last transcendental and of the one before it.
+    transcendentals: [u8; 2],
+    /// The ages of the instructions after which SALU wrote exec.
+    exec_writes: u8,
+    /// The last VALU instruction wrote exec.
+    after_cmpx: bool,
+    /// If the last VALU instruction was a WMMA, its result as first and end code.
+    wmma_result: Option<(u16, u16)>,
+    /// SGPR pairs that VALU may still be reading as lane masks, and those among them that were then written.
+    masks: u64,
+    masks_written_by_salu: u64,
+    masks_written_by_valu: u64,
+    /// VGPRs that unfinished instructions use. They are tracked only in programs that load parameters.
+    used_by_valu: u64,
+    used_by_memory: u64,
+}
+
+impl Recent {
+    const WORST: Self = Self {
+        written: [u64::MAX; HISTORY],
+        newest: 0,
+        transcendentals: [(1 << TRANS_SHADOW) - 1; 2],
+        exec_writes: u8::MAX,
+        after_cmpx: true,
+        wmma_result: Some((0, u16::MAX)),
+        masks: u64::MAX,
+        masks_written_by_salu: u64::MAX,
+        masks_written_by_valu: u64::MAX,
+        used_by_valu: u64::MAX,
+        used_by_memory: u64::MAX,
+    };
+
+    #[inline]
+    fn written(&self, age: usize) -> u64 {
+        self.written[(usize::from(self.newest) + age) % HISTORY]
+    }
+
+    fn joined(&self, other: &Self) -> Self {
+        let hull = |a: (u16, u16), b: (u16, u16)| (a.0.min(b.0), a.1.max(b.1));
+        Self {
+            written: std::array::from_fn(|age| self.written(age) | other.written(age)),
+            newest: 0,
+            transcendentals: [0, 1].map(|index| self.transcendentals[index] | other.transcendentals[index]),
+            exec_writes: self.exec_writes | other.exec_writes,
+            after_cmpx: self.after_cmpx | other.after_cmpx,
+            wmma_result: self.wmma_result.into_iter().chain(other.wmma_result).reduce(hull),
+            masks: self.masks | other.masks,
+            masks_written_by_salu: self.masks_written_by_salu | other.masks_written_by_salu,
+            masks_written_by_valu: self.masks_written_by_valu | other.masks_written_by_valu,
+            used_by_valu: self.used_by_valu | other.used_by_valu,
+            used_by_memory: self.used_by_memory | other.used_by_memory,
+        }
+    }
+
+    /// Forgets what has finished once these counters are zero.
+    #[inline]
+    fn wait(&mut self, counters: Dependencies) {
+        if counters.contains(Dependencies::VA_VDST) {
+            (self.written, self.transcendentals, self.exec_writes) = Default::default();
+            (self.masks_written_by_valu, self.used_by_valu) = (0, 0);
+        }
+        if counters.contains(Dependencies::SA_SDST) {
+            self.masks_written_by_salu = 0;
+        }
+        if counters.contains(Dependencies::VA_SDST) {
+            self.masks_written_by_valu &= VCC_PAIR;
+        }
+        if counters.contains(Dependencies::VA_VCC) {
+            self.masks_written_by_valu &= !VCC_PAIR;
+        }
+        if counters.contains(Dependencies::VM_VSRC) {
+            self.used_by_memory = 0;
+        }
+    }
+
+    /// VALUTransUse.
+    #[inline]
+    fn reads_unready_transcendental(&self, read: u64) -> bool {
+        let ages = self.transcendentals[0] | self.transcendentals[1];
+        (0..TRANS_SHADOW as usize).any(|age| ages >> age & 1 != 0 && self.written(age) & read != 0)
+    }
+
+    /// VALUPartialForwarding: two sources were written on either side of a write of exec.
+    fn forwards_partially(&self, sources: &[Operand]) -> bool {
+        let read = all_vgprs(sources);
+        let has_twins = || {
+            let is_twin = |a: Operand, b: Operand| vgprs(a) & vgprs(b) != 0 && !a.overlaps(b);
+            sources.iter().any(|&a| sources.iter().any(|&b| is_twin(a, b)))
+        };
+        (0..LATER_WRITE_REACH).filter(|&later| self.written(later) & read != 0).any(|later| {
+            (1..=EARLIER_WRITE_REACH).any(|distance| {
+                let has_exec_write = self.exec_writes >> (later + 1) & ((1 << distance) - 1) != 0;
+                let earlier = self.written(later + distance) & read;
+                let both = earlier | self.written(later) & read;
+                has_exec_write && earlier != 0 && (!both.is_power_of_two() || has_twins())
+            })
+        })
+    }
+
+    /// VALUMaskWrite: the waits before an ALU instruction reads these SGPR pairs.
+    #[inline]
+    fn stale_masks(&self, read: u64) -> Dependencies {
+        let by_valu = self.masks_written_by_valu & read;
+        let mut wait = Dependencies::empty();
+        wait.set(Dependencies::SA_SDST, self.masks_written_by_salu & read != 0);
+        wait.set(Dependencies::VA_VCC, by_valu & VCC_PAIR != 0);
+        wait.set(Dependencies::VA_SDST, by_valu & !VCC_PAIR != 0);
+        wait
+    }
+
+    #[inline]
+    fn tracks_masks(&self) -> bool {
+        self.masks | self.masks_written_by_salu | self.masks_written_by_valu != 0
+    }
+
+    /// VcmpxPermlane, and a WMMA that needs the result of the one before it.
+    #[inline]
+    fn needs_spacer(&self, inst: &Inst) -> bool {
+        let is_factor = |(first, end)| inst.src[..2].iter().any(|factor| factor.code() < end && first < factor.end());
+        self.after_cmpx && (inst.op.selects_lanes() || inst.op == Op::v_permlane64_b32)
+            || self.wmma_result.is_some_and(is_factor) && inst.op.has(OpFlags::WMMA)
+    }
+
+    /// Notes one more VALU instruction.
+    #[inline]
+    fn advance(&mut self, written: u64, is_transcendental: bool) {
+        self.newest = self.newest.wrapping_sub(1);
+        self.written[usize::from(self.newest) % HISTORY] = written;
+        let [last, previous] = self.transcendentals.map(|ages| ages << 1 & ((1 << TRANS_SHADOW) - 1));
+        self.transcendentals = if is_transcendental { [1, last] } else { [last, previous] };
+        self.exec_writes <<= 1;
+        (self.after_cmpx, self.wmma_result, self.used_by_memory) = (false, None, 0);
+    }
+}
+
+pub(super) struct HazardPlanner {
+    remedies: Vec<Remedy>,
+    entries: Vec<Recent>,
+    recent: Recent,
+    /// The chip's errata that can strike in this program.
+    errata: Errata,
+}
+
+impl Default for HazardPlanner {
+    fn default() -> Self {
+        Self { remedies: Vec::new(), entries: Vec::new(), recent: Recent::default(), errata: Errata::empty() }
+    }
+}
+
+impl HazardPlanner {
+    /// The remedy before each instruction.
+    pub fn plan(&mut self, code: &Code, settings: &Settings, flow: &mut Flow) -> &[Remedy] {
+        self.errata = settings.chip.errata;
+        if settings.wave == WaveSize::W32 {
+            self.errata -= Errata::PARTIAL_FORWARDING | Errata::MASK_WRITE;
+        }
+        if !code.insts.iter().any(|inst| matches!(inst.op, Op::lds_param_load | Op::lds_direct_load)) {
+            self.errata -= Errata::LDS_DIRECT;
+        }
+        // Every visit writes its part of the remedies.
+        self.remedies.resize(code.insts.len(), Remedy::default());
+        self.entries.clear();
+        self.entries.resize(code.blocks.len(), Recent::default());
+        flow.solve(code, self);
+        &self.remedies
+    }
+
+    /// `other` is the Y half of a VOPD pair, or `inst` again.
+    #[inline]
+    fn valu(&mut self, inst: &Inst, other: &Inst) -> Remedy {
+        let (recent, errata, info) = (&mut self.recent, self.errata, inst.op.info());
+        let read = || all_vgprs(&inst.src[..3]) | all_vgprs(&other.src[..3]);
+        let mut remedy = Remedy::default();
+        if recent.transcendentals != [0; 2] && recent.reads_unready_transcendental(read())
+            || recent.exec_writes > 1 && recent.forwards_partially(&inst.src[..3])
+        {
+            remedy.wait = Dependencies::VA_VDST;
+            recent.wait(remedy.wait);
+        }
+        if recent.needs_spacer(inst) {
+            remedy.spacer = Spacer::Nop;
+        }
+
+        let mask = if info.src[2] == Kind::Mask { inst.src[2] } else { inst.src[3] };
+        if errata.contains(Errata::MASK_WRITE) && (recent.tracks_masks() || !mask.is_none()) {
+            let scalars = inst.src[..4].iter().fold(0, |set, &source| set | pairs(source));
+            let stale = recent.stale_masks(scalars);
+            recent.wait(stale);
+            remedy.wait |= stale;
+            // Fetching another SGPR shows that earlier masks have been read.
+            let earlier = if scalars == 0 { recent.masks } else { 0 };
+            recent.masks_written_by_valu |= earlier & (pairs(inst.dst[0]) | pairs(inst.dst[1]));
+            recent.masks = earlier | pairs(mask);
+        }
+
+        let written = vgprs(inst.dst[0]) | vgprs(inst.dst[1]) | vgprs(other.dst[0]);
+        let is_transcendental = info.flags.contains(OpFlags::TRANSCENDENTAL) && errata.contains(Errata::TRANS_USE);
+        let matters = is_transcendental || errata.contains(Errata::PARTIAL_FORWARDING);
+        recent.advance(if matters { written } else { 0 }, is_transcendental);
+        if info.flags.intersects(OpFlags::WRITES_EXEC | OpFlags::WMMA) {
+            recent.after_cmpx = info.flags.contains(OpFlags::WRITES_EXEC) && errata.contains(Errata::CMPX_PERMLANE);
+            let is_wmma = info.flags.contains(OpFlags::WMMA) && errata.contains(Errata::WMMA_OVERLAP);
+            recent.wmma_result = is_wmma.then_some((inst.dst[0].code(), inst.dst[0].end()));
+        }
+        if errata.contains(Errata::LDS_DIRECT) {
+            recent.used_by_valu |= read() | written;
+        }
+        remedy
+    }
+
+    #[inline]
+    fn scalar(&mut self, inst: &Inst) -> Remedy {
+        let (recent, mut remedy) = (&mut self.recent, Remedy::default());
+        if recent.tracks_masks() {
+            remedy.wait = recent.stale_masks(pairs(inst.src[0]) | pairs(inst.src[1]));
+            recent.wait(remedy.wait);
+            recent.masks_written_by_salu |= recent.masks & pairs(inst.dst[0]);
+        }
+        let writes_exec = inst.op.has(OpFlags::WRITES_EXEC) | inst.dst[0].overlaps(Operand::EXEC_LO.with_dwords(2));
+        recent.exec_writes |= u8::from(writes_exec & self.errata.contains(Errata::PARTIAL_FORWARDING));
+        if inst.op == Op::s_waitcnt_depctr {
+            recent.wait(Dependencies::from_immediate(inst.literal as u16));
+        } else if inst.op.has(OpFlags::JUMP) {
+            // The code that is jumped to assumes that nothing is open.
+            let spacer = if recent.masks == 0 { Spacer::Nop } else { Spacer::ScalarRead };
+            (remedy, *recent) = (Remedy { spacer, wait: Dependencies::all() }, Recent::default());
+        }
+        remedy
+    }
+
+    /// Memory instructions wait by themselves for earlier ALU results (Mesa, `parse_depctr_wait`).
+    #[inline]
+    fn memory(&mut self, inst: &Inst, format: Format) -> Remedy {
+        let (recent, mut remedy) = (&mut self.recent, Remedy::default());
+        let scalar_results = Dependencies::SA_SDST | Dependencies::VA_SDST | Dependencies::VA_VCC;
+        match format {
+            _ if inst.op.has(OpFlags::BARE) => {}
+            Format::Smem => recent.wait(scalar_results),
+            Format::Exp => recent.wait(Dependencies::VA_VDST | Dependencies::VM_VSRC),
+            Format::Ldsdir => {
+                remedy.wait.set(Dependencies::VA_VDST, recent.used_by_valu & vgprs(inst.dst[0]) != 0);
+                remedy.wait.set(Dependencies::VM_VSRC, recent.used_by_memory & vgprs(inst.dst[0]) != 0);
+                recent.wait(remedy.wait);
+            }
+            _ => {
+                recent.wait(
+                    Dependencies::VA_VDST | if format == Format::Ds { Dependencies::empty() } else { scalar_results },
+                );
+                if self.errata.contains(Errata::LDS_DIRECT) {
+                    recent.used_by_memory |= all_vgprs(&inst.src) | all_vgprs(&inst.dst);
+                }
+            }
+        }
+        remedy
+    }
+}
+
+impl Analysis for HazardPlanner {
+    fn visit(&mut self, block: usize, insts: &[Inst], range: Range<usize>) {
+        self.recent = self.entries[block];
+        for (index, inst) in range.clone().zip(&insts[range]) {
+            self.remedies[index] = match inst.op.info().format {
+                _ if inst.form == Form::DualY => Remedy::default(),
+                format if format.is_valu() => self.valu(inst, &insts[index + usize::from(inst.form == Form::DualX)]),
+                format if format.is_salu() || format == Format::Sopp => self.scalar(inst),
+                format => self.memory(inst, format),
+            };
+        }
+    }
+
+    fn merge_into(&mut self, block: usize) -> bool {
+        let joined = self.entries[block].joined(&self.recent);
+        std::mem::replace(&mut self.entries[block], joined) != joined
+    }
+
+    fn assume_worst(&mut self, block: usize) {
+        self.entries[block] = Recent::WORST;
+    }
+}

@@ -1,0 +1,142 @@
+//! Fills in what depends on addresses: branch distances, and the way to the constants.
+//!
+//! A branch reaches 32768 words. One that has to go further hops along islands of `s_branch` relays, which the
+//! code around them jumps over. Relays need no register and leave SCC alone, and no hazard counts them.
+
+use std::collections::BTreeSet;
+
+use wavec_isa::{Chip, EncodeError, Inst, Op, WaveSize, encode};
+
+/// The words of code between islands. Twice this, and one island, must be within a branch's reach.
+const ISLAND_SPACING: usize = 10_000;
+
+/// Places in the encoded words.
+#[derive(Default)]
+pub(super) struct Layout {
+    blocks: Vec<usize>,
+    /// A branch, and its target block.
+    branches: Vec<(usize, u32)>,
+    /// The place that `s_getpc_b64` yields, and the literal that is added to it.
+    constant_addresses: Vec<(usize, usize)>,
+    /// Where an island may go.
+    gaps: Vec<usize>,
+    next_gap: usize,
+}
+
+impl Layout {
+    pub fn clear(&mut self) {
+        self.blocks.clear();
+        self.branches.clear();
+        self.constant_addresses.clear();
+        self.gaps.clear();
+        self.next_gap = ISLAND_SPACING;
+    }
+
+    pub fn start_block(&mut self, place: usize) {
+        self.blocks.push(place);
+    }
+
+    /// The branch's immediate must be zero.
+    pub fn add_branch(&mut self, place: usize, target: u32) {
+        self.branches.push((place, target));
+    }
+
+    pub fn add_constant_address(&mut self, pc: usize, literal: usize) {
+        self.constant_addresses.push((pc, literal));
+    }
+
+    /// Notes that other instructions could be put at `place`.
+    #[inline]
+    pub fn offer_gap(&mut self, place: usize) {
+        if place >= self.next_gap {
+            self.gaps.push(place);
+            self.next_gap = place + ISLAND_SPACING;
+        }
+    }
+
+    /// Completes `words`, and returns the bytes of instructions among them.
+    pub fn link(&mut self, constants: &[u8], chip: &Chip, words: &mut Vec<u32>) -> Result<u32, EncodeError> {
+        if self.branches.iter().any(|&(place, target)| distance(place, self.blocks[target as usize]).is_err()) {
+            self.add_islands(chip, words)?;
+        }
+        for &(place, target) in &self.branches {
+            words[place] |= distance(place, self.blocks[target as usize])?;
+        }
+
+        // The prefetcher runs on past the end, and must stay within our memory.
+        let size = 4 * words.len();
+        let padded = (size + usize::from(chip.prefetch_bytes)).next_multiple_of(chip.cache_line_bytes.into());
+        encode(chip, WaveSize::W32, &Inst::immediate(Op::s_code_end, 0), words)?;
+        words.resize(padded / 4, words[size / 4]);
+
+        for &(pc, literal) in &self.constant_addresses {
+            words[literal] = words[literal].wrapping_add((padded - 4 * pc) as u32);
+        }
+        let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+        words.extend(constants.chunks(4).map(word));
+        Ok(size as u32)
+    }
+
+    /// Each relay becomes a block, so that afterwards all branches are alike.
+    fn add_islands(&mut self, chip: &Chip, words: &mut Vec<u32>) -> Result<(), EncodeError> {
+        // Stretch n of the code lies between islands n - 1 and n.
+        let stretch = |place: usize| self.gaps.partition_point(|&gap| gap <= place);
+        let home: Vec<usize> = self.blocks.iter().map(|&place| stretch(place)).collect();
+        // The island at which to leave a stretch, unless the target is in a neighbouring one.
+        let exit = |from: usize, target: u32| match home[target as usize] {
+            to if to > from + 1 => Some(from),
+            to if to + 1 < from => Some(from - 1),
+            _ => None,
+        };
+        let onward = |(island, target): (usize, u32)| match home[target as usize] {
+            to if to > island + 1 => Some((island + 1, target)),
+            to if to < island => Some((island - 1, target)),
+            _ => None,
+        };
+        let first_relay = |&(place, target): &(usize, u32)| Some((exit(stretch(place), target)?, target));
+
+        let mut relays = BTreeSet::new();
+        for mut next in self.branches.iter().map(first_relay) {
+            while let Some(relay) = next.filter(|&relay| relays.insert(relay)) {
+                next = onward(relay);
+            }
+        }
+        let relays = Vec::from_iter(relays);
+        let block_of = |relay| (home.len() + relays.partition_point(|&other| other < relay)) as u32;
+
+        let code = std::mem::take(words);
+        let (mut shifts, mut relay_branches, mut copied) = (vec![0], Vec::new(), 0);
+        for (island, &gap) in self.gaps.iter().enumerate() {
+            words.extend_from_slice(&code[std::mem::replace(&mut copied, gap)..gap]);
+            let here = &relays[relay_branches.len()..];
+            let here = &here[..here.partition_point(|relay| relay.0 == island)];
+            if !here.is_empty() {
+                let over = distance(0, 1 + here.len())?;
+                encode(chip, WaveSize::W32, &Inst::immediate(Op::s_branch, over as u16), words)?;
+            }
+            for &relay in here {
+                relay_branches.push((words.len(), onward(relay).map_or(relay.1, block_of)));
+                encode(chip, WaveSize::W32, &Inst::immediate(Op::s_branch, 0), words)?;
+            }
+            shifts.push(words.len() - gap);
+        }
+        words.extend_from_slice(&code[copied..]);
+
+        let moved = |place: usize| place + shifts[stretch(place)];
+        for branch in &mut self.branches {
+            *branch = (moved(branch.0), first_relay(branch).map_or(branch.1, block_of));
+        }
+        self.constant_addresses.iter_mut().for_each(|places| *places = (moved(places.0), moved(places.1)));
+        self.blocks.iter_mut().for_each(|place| *place = moved(*place));
+        self.blocks.extend(relay_branches.iter().map(|&(place, _)| place));
+        self.branches.extend(relay_branches);
+        Ok(())
+    }
+}
+
+/// The immediate of a branch at `place` to `target`.
+fn distance(place: usize, target: usize) -> Result<u32, EncodeError> {
+    let too_far =
+        EncodeError { op: Op::s_branch, reason: "over 12000 long branches to different blocks cross one point" };
+    i16::try_from(target as isize - place as isize - 1).map(|words| (words as u16).into()).map_err(|_| too_far)
+}

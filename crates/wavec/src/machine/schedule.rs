@@ -1,0 +1,256 @@
+//! Reorders instructions to hide the latency of the ALU, and pairs them in wave32.
+//!
+//! A block is cut into regions of up to 64 nodes, so that any set of nodes is one word. Regions also end at what
+//! nothing may cross: fences, control instructions and writes of exec. Within one, the earliest node that would not
+//! stall goes next. Memory instructions keep their order, and adjacent ones are a single node.
+
+use wavec_isa::{Inst, Op, OpFlags, Operand, WaveSize};
+
+use super::pairing::{Candidate, Fit, pair};
+use super::timing::{CODES, Timing, row};
+use super::{CONSTANT_ADDRESS_LENGTH, Code};
+
+/// A set of the nodes of a region.
+type Nodes = u64;
+const REGION: usize = Nodes::BITS as usize;
+/// How many of the first waiting nodes are considered.
+const WINDOW: usize = 16;
+/// More cycles than any ALU result takes.
+const HORIZON: usize = 64;
+
+fn members(mut set: Nodes) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let first = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        first
+    })
+}
+
+#[derive(Clone, Copy, Default)]
+struct Node {
+    /// The nodes that must come before it.
+    after: Nodes,
+    /// Those among them whose results it reads.
+    inputs: Nodes,
+    /// Its instructions, counted from the start of the region.
+    start: u32,
+    end: u32,
+    timing: Timing,
+}
+
+/// Who has used a register. Each region has a stamp, so that the table never needs clearing.
+#[derive(Clone, Copy, Default)]
+struct Users {
+    stamp: u64,
+    writer: Nodes,
+    readers: Nodes,
+}
+
+pub(super) struct Scheduler {
+    users: Box<[Users; CODES]>,
+    stamp: u64,
+    nodes: [Node; REGION],
+    candidates: [Candidate; REGION],
+    count: usize,
+    memory: Nodes,
+    pairable: Nodes,
+    ordered: Vec<Inst>,
+}
+
+impl Default for Scheduler {
+    fn default() -> Self {
+        Self {
+            users: Box::new([Users::default(); CODES]),
+            stamp: 0,
+            nodes: [Node::default(); REGION],
+            candidates: [Candidate::default(); REGION],
+            count: 0,
+            memory: 0,
+            pairable: 0,
+            ordered: Vec::new(),
+        }
+    }
+}
+
+#[inline]
+fn ends_region(inst: &Inst) -> bool {
+    inst.op.has(OpFlags::ORDERED | OpFlags::JUMP | OpFlags::MESSAGE | OpFlags::BARE | OpFlags::WRITES_EXEC)
+        | inst.dst[0].overlaps(Operand::EXEC_LO.with_dwords(2))
+        | inst.dst[1].overlaps(Operand::EXEC_LO.with_dwords(2))
+}
+
+impl Scheduler {
+    pub fn schedule(&mut self, code: &mut Code, wave: WaveSize) {
+        for block in &code.blocks {
+            let mut rest = &mut code.insts[block.range()];
+            while rest.len() > 1 {
+                let length = self.read_region(rest, wave);
+                if self.count > 2 || self.pairable.count_ones() == 2 {
+                    self.order(rest);
+                    rest[..length].copy_from_slice(&self.ordered);
+                }
+                rest = &mut rest[length.max(1)..];
+            }
+        }
+    }
+
+    /// Builds the nodes for the start of `insts`, and returns how many instructions they cover.
+    fn read_region(&mut self, insts: &[Inst], wave: WaveSize) -> usize {
+        self.stamp += 1;
+        (self.count, self.memory, self.pairable) = (0, 0, 0);
+        let mut start = 0;
+        while let Some(first) = insts.get(start).filter(|inst| self.count < REGION && !ends_region(inst)) {
+            let (info, this) = (first.op.info(), 1 << self.count);
+            let mut node = Node { start: start as u32, timing: Timing::of(info), ..Node::default() };
+            let mut length = if first.op == Op::s_getpc_b64 { CONSTANT_ADDRESS_LENGTH } else { 1 };
+            if !info.format.is_valu() && !info.format.is_salu() {
+                let is_alike = |inst: &&Inst| inst.op.info().format == info.format && !ends_region(inst);
+                length = insts[start..].iter().take_while(is_alike).count();
+                node.after = self.memory;
+                self.memory |= this;
+            } else if wave == WaveSize::W32
+                && let Some(candidate) = Candidate::of(first)
+            {
+                self.candidates[self.count] = candidate;
+                self.pairable |= this;
+            }
+            for inst in &insts[start..start + length] {
+                self.add_dependencies(inst, &mut node, this);
+            }
+            start += length;
+            node.inputs &= !this;
+            self.nodes[self.count] = Node { after: node.after & !this | node.inputs, end: start as u32, ..node };
+            self.count += 1;
+        }
+        start
+    }
+
+    #[inline]
+    fn users(&mut self, row: usize) -> &mut Users {
+        let users = &mut self.users[row % CODES];
+        let current = if users.stamp == self.stamp { Nodes::MAX } else { 0 };
+        *users = Users { stamp: self.stamp, writer: users.writer & current, readers: users.readers & current };
+        users
+    }
+
+    #[inline]
+    fn add_dependencies(&mut self, inst: &Inst, node: &mut Node, this: Nodes) {
+        let flags = inst.op.info().flags;
+        let mut read = |source: Operand| {
+            let mut read_row = |row| {
+                let users = self.users(row);
+                node.inputs |= users.writer;
+                users.readers |= this;
+            };
+            read_row(row(source));
+            (1..usize::from(source.dwords())).for_each(|word| read_row(row(source) + word));
+        };
+        let [a, b, c, rest @ ..] = inst.src;
+        read(a);
+        read(b);
+        read(c);
+        if !rest[0].is_none() {
+            rest.into_iter().for_each(&mut read);
+        }
+        if flags.intersects(OpFlags::READS_SCC | OpFlags::READS_M0) || inst.memory().gds || inst.export().row {
+            read(if flags.contains(OpFlags::READS_SCC) { Operand::SCC } else { Operand::M0 });
+        }
+
+        let mut write = |result: Operand| {
+            for row in result.code()..result.end() {
+                let users = self.users(row.into());
+                node.after |= users.writer | users.readers;
+                (users.writer, users.readers) = (this, 0);
+            }
+        };
+        write(inst.dst[0]);
+        if flags.contains(OpFlags::WRITES_SCC) {
+            write(Operand::SCC);
+        } else if inst.dst[1].is_sgpr() || inst.dst[1].is_vgpr() {
+            write(inst.dst[1]);
+        }
+    }
+
+    fn order(&mut self, insts: &[Inst]) {
+        self.ordered.clear();
+        let mut waiting = Nodes::MAX >> (REGION - self.count);
+        let mut clock = Clock { now: 0, computing: 0, loading: 0, finishing: [0; HORIZON] };
+        while waiting != 0 {
+            let index = self.choose(waiting, &clock);
+            let mut node = self.nodes[index];
+            let mut issued: Nodes = 1 << index;
+            let inst = &insts[node.start as usize];
+            if let Some((other, fit)) = self.partner(index, waiting & !issued, clock.loading & !node.inputs) {
+                self.ordered.extend(pair([inst, &insts[self.nodes[other].start as usize]], fit));
+                node.inputs |= self.nodes[other].inputs;
+                issued |= 1 << other;
+            } else {
+                self.ordered.push(*inst);
+                if node.end > node.start + 1 {
+                    self.ordered.extend_from_slice(&insts[node.start as usize + 1..node.end as usize]);
+                }
+            }
+            clock.issue(&node, issued, self.memory);
+            waiting &= !issued;
+        }
+    }
+
+    /// The first node that would not stall; failing that, the first that does not wait for memory; else the first.
+    #[inline]
+    fn choose(&self, waiting: Nodes, clock: &Clock) -> usize {
+        let first = waiting.trailing_zeros() as usize;
+        let mut fallback = None;
+        for index in members(waiting & ((1 << WINDOW) - 1) << first) {
+            let node = &self.nodes[index % REGION];
+            if node.after & waiting | node.inputs & clock.loading == 0 {
+                if node.inputs & clock.computing == 0 {
+                    return index;
+                }
+                fallback = fallback.or(Some(index));
+            }
+        }
+        fallback.unwrap_or(first)
+    }
+
+    /// A node among `waiting` that can be issued together with node `index`.
+    #[inline]
+    fn partner(&self, index: usize, waiting: Nodes, loading: Nodes) -> Option<(usize, Fit)> {
+        if self.pairable >> index & 1 == 0 {
+            return None;
+        }
+        let is_free = |node: &Node| node.after & waiting | node.inputs & (loading | 1 << index) == 0;
+        let mut others = members(waiting & self.pairable).take(WINDOW).filter(|&other| is_free(&self.nodes[other]));
+        others.find_map(|other| Some((other, self.candidates[index].fit(&self.candidates[other])?)))
+    }
+}
+
+/// Which results are not ready yet.
+struct Clock {
+    now: usize,
+    computing: Nodes,
+    /// Memory counts as slow until something has waited for it.
+    loading: Nodes,
+    /// The nodes that finish in each of the coming cycles, in a ring.
+    finishing: [Nodes; HORIZON],
+}
+
+impl Clock {
+    #[inline]
+    fn tick(&mut self) {
+        self.now += 1;
+        self.computing &= !std::mem::take(&mut self.finishing[self.now % HORIZON]);
+    }
+
+    #[inline]
+    fn issue(&mut self, node: &Node, issued: Nodes, memory: Nodes) {
+        while node.inputs & self.computing != 0 {
+            self.tick();
+        }
+        // Loads finish roughly in order.
+        self.loading &= Nodes::MAX.unbounded_shl(Nodes::BITS - (node.inputs & self.loading).leading_zeros());
+        self.loading |= issued & memory;
+        self.computing |= issued;
+        self.finishing[(self.now + usize::from(node.timing.latency)) % HORIZON] |= issued;
+        (0..node.timing.issue).for_each(|_| self.tick());
+    }
+}

@@ -1,0 +1,37 @@
+//! How long ALU instructions take on RDNA 3, for the passes that only affect speed.
+
+use wavec_isa::{OpFlags, OpInfo, Operand};
+
+/// Cycles, as Mesa's `aco_statistics.cpp` estimates them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Timing {
+    /// Until the next instruction can start.
+    pub issue: u8,
+    /// Until the result can be used.
+    pub latency: u8,
+}
+
+impl Timing {
+    #[inline]
+    pub fn of(info: &OpInfo) -> Self {
+        let slow = OpFlags::WMMA | OpFlags::DOUBLE | OpFlags::TRANSCENDENTAL | OpFlags::QUARTER_RATE;
+        let (issue, latency) = match info.flags {
+            flags if !flags.intersects(slow) => (1, if info.format.is_valu() { 5 } else { 2 }),
+            flags if flags.contains(OpFlags::WMMA) => (32, 36),
+            flags if flags.contains(OpFlags::DOUBLE) => (16, 22),
+            flags if flags.contains(OpFlags::TRANSCENDENTAL) => (1, 10),
+            _ => (4, 8),
+        };
+        Self { issue, latency }
+    }
+}
+
+/// The length of a table with a row for each source code.
+pub(super) const CODES: usize = 512;
+
+/// The row of an operand's first register. An empty slot gets that of the literal, which nothing writes, so that
+/// reading it needs no branch.
+#[inline]
+pub(super) fn row(operand: Operand) -> usize {
+    usize::from(if operand.is_none() { Operand::LITERAL.code() } else { operand.code() })
+}

@@ -1,0 +1,307 @@
+//! The memory operations that may be unfinished at some point, and the registers that they hold.
+//!
+//! The state is a short list, so saving and merging it costs as much as is outstanding.
+
+use wavec_isa::{Format, Inst, OpFlags, Operand};
+
+use super::{Counter, Wait};
+
+/// Operations that share a counter and rules of order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub(super) enum Queue {
+    /// These three are counted in one order, but each writes its VGPRs in an order of its own.
+    Load,
+    Sample,
+    Ray,
+    /// A FLAT load, which is early if it turns out to be from LDS.
+    FlatLoad,
+    Store,
+    ScratchStore,
+    Lds,
+    /// Scalar loads, GDS and messages, which finish in any order.
+    Scalar,
+    Parameter,
+    /// Exports keep their order only within one kind of target.
+    ColourExport,
+    PositionExport,
+    OtherExport,
+    GdsSources,
+}
+
+impl Queue {
+    #[inline]
+    pub fn of(inst: &Inst) -> Option<Self> {
+        let info = inst.op.info();
+        Some(match info.format {
+            Format::Smem => Self::Scalar,
+            Format::Ds if inst.memory().gds => Self::Scalar,
+            Format::Ds => Self::Lds,
+            Format::Ldsdir => Self::Parameter,
+            Format::Exp => match inst.export().target {
+                ..12 => Self::ColourExport,
+                12..20 => Self::PositionExport,
+                _ => Self::OtherExport,
+            },
+            _ if info.flags.contains(OpFlags::MESSAGE) => Self::Scalar,
+            // Cache invalidations are not counted.
+            format if !format.is_vmem() || info.flags.contains(OpFlags::BARE) => return None,
+            Format::Scratch | Format::Flat if inst.dst[0].is_none() => Self::ScratchStore,
+            _ if inst.dst[0].is_none() => Self::Store,
+            Format::Flat => Self::FlatLoad,
+            _ if info.flags.contains(OpFlags::SAMPLER) => Self::Sample,
+            _ if info.flags.contains(OpFlags::BVH) => Self::Ray,
+            _ => Self::Load,
+        })
+    }
+
+    #[inline]
+    fn counter(self) -> Counter {
+        match self {
+            Self::Load | Self::Sample | Self::Ray | Self::FlatLoad => Counter::Loads,
+            Self::Store | Self::ScratchStore => Counter::Stores,
+            Self::Lds | Self::Scalar => Counter::Shared,
+            _ => Counter::Exports,
+        }
+    }
+
+    /// A bit for each queue whose earlier operations are counted off before one of this queue.
+    #[inline]
+    fn follows(self) -> u16 {
+        match self {
+            Self::Load | Self::Sample | Self::Ray => {
+                1 << Self::Load as u8 | 1 << Self::Sample as u8 | 1 << Self::Ray as u8
+            }
+            Self::Lds | Self::Parameter | Self::ColourExport | Self::PositionExport => 1 << self as u8,
+            _ => 0,
+        }
+    }
+
+    /// Whether a later operation of the queue may overwrite the result of an earlier one without a wait.
+    fn writes_in_order(self) -> bool {
+        matches!(self, Self::Load | Self::Sample | Self::Ray | Self::Lds)
+    }
+
+    /// Whether its operations read their sources and exec late, instead of writing results late.
+    #[inline]
+    pub fn holds_sources(self) -> bool {
+        self >= Self::ColourExport
+    }
+}
+
+/// Registers that an unfinished operation will write, or has yet to read.
+#[derive(Clone, Copy, Debug)]
+struct Hold {
+    registers: Operand,
+    queue: Queue,
+    /// The count at which the operation has surely finished.
+    count: u8,
+}
+
+impl Hold {
+    #[inline]
+    fn key(&self) -> u32 {
+        u32::from(self.registers.code()) << 16 | u32::from(self.registers.dwords()) << 8 | self.queue as u32
+    }
+}
+
+const EXEC: Operand = Operand::EXEC_LO.with_dwords(2);
+/// In [`Pending::busy`], beside a bit for each counter.
+const SCRATCH_STORES: u8 = 1 << 4;
+
+#[derive(Default)]
+pub(super) struct Pending {
+    /// Sorted by key.
+    holds: Vec<Hold>,
+    /// All registers of `holds`, so that most instructions need not search them.
+    held: RegisterSet,
+    /// The counters that may be above zero.
+    busy: u8,
+}
+
+impl Pending {
+    /// Whether `inst` may have to wait.
+    #[inline]
+    pub fn is_touched_by(&self, inst: &Inst) -> bool {
+        if self.holds.is_empty() {
+            return false;
+        }
+        let [a, b, c, rest @ ..] = &inst.src;
+        let usual = [a, b, c, &inst.dst[0]].map(|&operand| self.held.among(operand));
+        usual[0] | usual[1] | usual[2] | usual[3] != 0
+            || !(inst.dst[1].is_none() && rest[0].is_none())
+                && rest.iter().chain(&inst.dst[1..]).any(|&operand| self.held.among(operand) != 0)
+            || self.is_busy(Counter::Exports) && inst.op.has(OpFlags::WRITES_EXEC)
+    }
+
+    /// What `inst`, which joins `queue`, must wait for.
+    pub fn conflicts(&self, inst: &Inst, queue: Option<Queue>) -> Wait {
+        let (mut wait, mut read) = (Wait::NONE, RegisterSet::default());
+        inst.src[..if inst.src[3].is_none() { 3 } else { 8 }].iter().for_each(|&source| read.insert(source));
+        let implied = if inst.op.has(OpFlags::WRITES_EXEC) { EXEC } else { Operand::NONE };
+        for hold in &self.holds {
+            let is_read = read.among(hold.registers) != 0 && !hold.queue.holds_sources();
+            let is_written = [inst.dst[0], inst.dst[1], implied].iter().any(|result| result.overlaps(hold.registers));
+            if is_read || is_written && !(queue == Some(hold.queue) && hold.queue.writes_in_order()) {
+                wait = wait.and(Wait::NONE.with(hold.queue.counter(), hold.count));
+            }
+        }
+        wait
+    }
+
+    /// Forgets what `wait` waits for, and returns the part of it that is needed.
+    #[inline]
+    pub fn wait(&mut self, wait: Wait) -> Wait {
+        if wait == Wait::NONE {
+            return wait;
+        }
+        let wait = wait.only(self.busy);
+        let drained: u8 = (0..4).map(|index| u8::from(wait.0[index] == 0) << index).sum();
+        self.busy &= !(drained | if wait.count(Counter::Stores) == 0 { SCRATCH_STORES } else { 0 });
+        self.holds.retain(|hold| hold.count < wait.count(hold.queue.counter()));
+        self.list_held();
+        wait
+    }
+
+    /// Counts one more operation in `queue`.
+    #[inline]
+    pub fn issue(&mut self, queue: Queue) {
+        self.busy |= 1 << queue.counter() as u8 | if queue == Queue::ScratchStore { SCRATCH_STORES } else { 0 };
+        let (earlier, highest) = (queue.follows(), Wait::NONE.count(queue.counter()) - 1);
+        if earlier != 0 {
+            for hold in &mut self.holds {
+                hold.count += u8::from(earlier >> hold.queue as u8 & 1 != 0 && hold.count < highest);
+            }
+        }
+    }
+
+    /// Notes that the operation just issued holds `registers`.
+    #[inline]
+    pub fn hold(&mut self, registers: Operand, queue: Queue) {
+        if registers.is_none() {
+            return;
+        }
+        let hold = Hold { registers, queue, count: 0 };
+        match self.holds.binary_search_by_key(&hold.key(), Hold::key) {
+            Ok(index) => self.holds[index] = hold,
+            Err(index) => self.holds.insert(index, hold),
+        }
+        self.held.insert(registers);
+    }
+
+    pub fn hold_sources(&mut self, inst: &Inst, queue: Queue) {
+        inst.src[..4].iter().chain(&[EXEC]).for_each(|&source| self.hold(source, queue));
+    }
+
+    /// Whether it pays, and is safe, to give the VGPRs back here. Scratch goes with them, so no store may be on its
+    /// way there; and the message waits for exports, which take as long as stores (Mesa, `aco_insert_waitcnt.cpp`).
+    pub fn gains_by_release(&self) -> bool {
+        self.is_busy(Counter::Stores)
+            && self.busy & SCRATCH_STORES == 0
+            && !self.holds.iter().any(|hold| hold.queue.holds_sources())
+    }
+
+    /// Makes the first use of any register drain the counters.
+    pub fn assume_worst(&mut self) {
+        self.busy = u8::MAX;
+        for registers in (0..128).chain(Operand::FIRST_VGPR..512).step_by(32).map(|code| Operand::new(code, 32)) {
+            [Queue::FlatLoad, Queue::Scalar, Queue::Parameter]
+                .into_iter()
+                .for_each(|queue| self.hold(registers, queue));
+        }
+    }
+
+    #[inline]
+    fn is_busy(&self, counter: Counter) -> bool {
+        self.busy >> counter as u8 & 1 != 0
+    }
+
+    fn list_held(&mut self) {
+        self.held = RegisterSet::default();
+        self.holds.iter().for_each(|hold| self.held.insert(hold.registers));
+    }
+}
+
+/// What is pending on entry to each block.
+#[derive(Default)]
+pub(super) struct Snapshots {
+    blocks: Vec<Snapshot>,
+    holds: Vec<Hold>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Snapshot {
+    start: usize,
+    end: usize,
+    busy: u8,
+}
+
+impl Snapshots {
+    pub fn reset(&mut self, blocks: usize) {
+        self.holds.clear();
+        self.blocks.clear();
+        self.blocks.resize(blocks, Snapshot::default());
+    }
+
+    pub fn restore(&self, block: usize, pending: &mut Pending) {
+        let Snapshot { start, end, busy } = self.blocks[block];
+        pending.busy = busy;
+        pending.holds.clear();
+        pending.holds.extend_from_slice(&self.holds[start..end]);
+        pending.list_held();
+    }
+
+    /// Adds `pending` to a block's snapshot, and says whether that has grown.
+    pub fn merge(&mut self, block: usize, pending: &Pending) -> bool {
+        let Snapshot { start: mut old, end, busy } = self.blocks[block];
+        self.blocks[block].busy |= pending.busy;
+        let (start, mut has_grown) = (self.holds.len(), false);
+        for &(mut hold) in &pending.holds {
+            while old < end && self.holds[old].key() < hold.key() {
+                self.holds.push(self.holds[old]);
+                old += 1;
+            }
+            if old < end && self.holds[old].key() == hold.key() {
+                has_grown |= hold.count < self.holds[old].count;
+                hold.count = hold.count.min(self.holds[old].count);
+                old += 1;
+            } else {
+                has_grown = true;
+            }
+            self.holds.push(hold);
+        }
+        if has_grown {
+            self.holds.extend_from_within(old..end);
+            (self.blocks[block].start, self.blocks[block].end) = (start, self.holds.len());
+        } else {
+            self.holds.truncate(start);
+        }
+        has_grown || pending.busy & !busy != 0
+    }
+}
+
+/// A set of source codes. Words overlap by half, so that any operand lies within one of them.
+#[derive(Default)]
+struct RegisterSet([u64; 18]);
+
+impl RegisterSet {
+    /// The word for `operand`, and its bits there.
+    #[inline]
+    fn locate(operand: Operand) -> (usize, u64) {
+        (usize::from(operand.code() / 32) + 1, ((1 << operand.dwords()) - 1) << (operand.code() % 32))
+    }
+
+    #[inline]
+    fn insert(&mut self, operand: Operand) {
+        let (word, bits) = Self::locate(operand);
+        self.0[word - 1] |= bits << 32;
+        self.0[word] |= bits;
+        self.0[word + 1] |= bits >> 32;
+    }
+
+    /// Not zero if a register of `operand` is in the set.
+    #[inline]
+    fn among(&self, operand: Operand) -> u64 {
+        let (word, bits) = Self::locate(operand);
+        self.0[word] & bits
+    }
+}
