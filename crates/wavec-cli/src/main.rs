@@ -1,3 +1,42 @@
 //! The `wavec` command.
 
-fn main() {}
+mod arguments;
+mod bench;
+mod compile;
+mod failure;
+mod files;
+mod peer;
+mod run;
+
+use clap::Parser;
+use failure::Failure;
+use std::io::Write;
+use std::process::ExitCode;
+
+/// A fast shader compiler for AMD GPUs: SPIR-V in, machine code out.
+#[derive(Parser)]
+#[command(name = "wavec", version)]
+#[command(after_help = "Exit status: 0 done, 1 input refused, 2 wrong usage, 3 a fault in wavec.")]
+enum Command {
+    /// Compiles a shader
+    Compile(compile::Arguments),
+    /// Compiles a case's shader, runs it on the emulator and writes every buffer and image
+    Run(run::Arguments),
+    /// Times the compiler, and prints a line of JSON for each file
+    Bench(bench::Arguments),
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let outcome = failure::catch_panic(|| match command {
+        Command::Compile(arguments) => compile::main(&arguments),
+        Command::Run(arguments) => run::main(&arguments),
+        Command::Bench(arguments) => bench::main(&arguments),
+    });
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    if !matches!(failure, Failure::ClosedPipe) {
+        // With standard error gone too, the exit status is all that is left to say.
+        let _ = writeln!(std::io::stderr(), "wavec: {failure}");
+    }
+    failure.status().into()
+}

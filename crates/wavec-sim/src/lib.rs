@@ -1,1 +1,41 @@
-//! An emulator of AMD GPUs that checks waits and hazards.
+//! An emulator of AMD GPUs that refuses code which would only work by luck.
+//!
+//! It sees what hardware sees: bytes in [`Memory`], and the registers of a [`Dispatch`]. Beside
+//! computing results, it checks that each load is waited for, that no hazard is left open, and
+//! that no register or address is out of range. Of `wavec-isa` it uses decoding and names only,
+//! so a wrong belief in the compiler about an opcode is not shared here.
+//!
+//! ```
+//! use wavec_isa::{Chip, WaveSize};
+//! use wavec_sim::{Dispatch, Memory};
+//!
+//! let s_endpgm = 0xbfb0_0000u32;
+//! let mut memory = Memory::default();
+//! memory.map_read_only(0x1000, s_endpgm.to_le_bytes().to_vec())?;
+//! let dispatch = Dispatch { groups: [3, 1, 1], ..Dispatch::new(Chip::GFX1100, WaveSize::W32, 0x1000) };
+//! assert_eq!(dispatch.run(&mut memory)?.instructions, 3);
+//! # Ok::<(), wavec_sim::Error>(())
+//! ```
+
+mod access;
+mod bits;
+mod check;
+mod code;
+mod condition;
+mod constants;
+mod dispatch;
+mod error;
+mod memory;
+mod registers;
+mod scalar;
+mod settings;
+mod texture;
+mod vector;
+mod wave;
+mod workgroup;
+
+pub use dispatch::{Dispatch, Report};
+pub use error::{Error, Fault, Hazard, Problem};
+pub use memory::Memory;
+pub use texture::format::{Number, TexelFormat};
+pub use wave::POISON;

@@ -4,6 +4,7 @@
 pub(crate) mod machine;
 
 pub mod abi;
+mod code_object;
 mod error;
 #[allow(dead_code, unused_imports)]
 mod hir;

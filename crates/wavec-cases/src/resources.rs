@@ -1,0 +1,206 @@
+//! A case's buffers and images: their bytes, their addresses, and what is bound where.
+
+use crate::format::Format;
+use crate::schema::{self, Sampler, View};
+use crate::{DescriptorKind, Outputs};
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+use wavec_sim::Memory;
+
+/// The most bytes that the buffers and images of a case may have together.
+const MAX_BYTES: u64 = 1 << 30;
+const MAX_RESOURCES: usize = 4096;
+/// What the fields of an image descriptor can hold.
+const MAX_IMAGE_SIZE: u32 = 16384;
+const MAX_IMAGE_DEPTH: u32 = 8192;
+
+struct Resource {
+    address: u64,
+    bytes: Vec<u8>,
+}
+
+/// A range of a buffer.
+#[derive(Clone, Copy)]
+pub(crate) struct BufferView {
+    pub address: u64,
+    pub range: u32,
+    pub format: Option<Format>,
+}
+
+/// All of an image.
+#[derive(Clone, Copy)]
+pub(crate) struct ImageView {
+    pub address: u64,
+    pub format: Format,
+    pub view: View,
+    pub extent: [u32; 3],
+    pub levels: u32,
+    pub layers: u32,
+}
+
+/// What one element of a binding is given.
+pub(crate) struct Bound {
+    /// Its index in the case's list, for messages.
+    pub index: usize,
+    pub buffer: Option<BufferView>,
+    pub image: Option<ImageView>,
+    pub sampler: Option<Sampler>,
+}
+
+#[derive(Default)]
+pub(crate) struct Resources {
+    by_name: BTreeMap<String, Resource>,
+    bytes: u64,
+    /// By set, binding and element.
+    pub bound: BTreeMap<[u32; 3], Bound>,
+}
+
+impl Resources {
+    /// An error starts with its place in the JSON.
+    pub fn new(case: &schema::Case, folder: &Path) -> Result<Self, String> {
+        let mut resources = Self::default();
+        for (name, buffer) in &case.buffers {
+            let file = buffer.file.as_ref().map(|file| folder.join(file));
+            resources.add(name, file.as_deref(), buffer.size).map_err(|cause| format!("buffers[{name:?}]: {cause}"))?;
+        }
+        for (name, image) in &case.images {
+            let file = image.file.as_ref().map(|file| folder.join(file));
+            let added = image_bytes(image).and_then(|size| resources.add(name, file.as_deref(), Some(size)));
+            added.map_err(|cause| format!("images[{name:?}]: {cause}"))?;
+        }
+        for (index, binding) in case.bindings.iter().enumerate() {
+            resources.bind(case, index, binding).map_err(|cause| format!("bindings[{index}]: {cause}"))?;
+        }
+        Ok(resources)
+    }
+
+    fn add(&mut self, name: &str, file: Option<&Path>, size: Option<u64>) -> Result<(), String> {
+        if name.is_empty() || name.contains(['/', '\\', ':']) || name.contains(char::is_control) {
+            return Err("the name cannot be that of an output file".into());
+        }
+        if self.by_name.contains_key(name) {
+            return Err("a buffer has the same name".into());
+        }
+        let room = MAX_BYTES - self.bytes;
+        let too_much = || format!("the case is over the limit of {MAX_RESOURCES} buffers and images, or of 1 GiB");
+        let stated = size.or_else(|| Some(file?.metadata().ok()?.len()));
+        if self.by_name.len() == MAX_RESOURCES || stated.is_some_and(|size| size > room) {
+            return Err(too_much());
+        }
+        let mut bytes = Vec::new();
+        match (file, size) {
+            (Some(file), _) => {
+                let read = std::fs::File::open(file).and_then(|opened| opened.take(room + 1).read_to_end(&mut bytes));
+                let length = read.map_err(|cause| format!("{}: {cause}", file.display()))? as u64;
+                if length > room {
+                    return Err(too_much());
+                }
+                if let Some(size) = size.filter(|&size| size != length) {
+                    return Err(format!("{} has {length} bytes instead of {size}", file.display()));
+                }
+            }
+            (None, Some(size)) => bytes.resize(size as usize, 0),
+            (None, None) => return Err("neither \"file\" nor \"size\" is given".into()),
+        }
+        // Each starts just below a multiple of 4 GiB, so that a lost carry gives a wild address.
+        let address = ((self.by_name.len() as u64 + 1) << 34) - 256;
+        self.bytes += bytes.len() as u64;
+        self.by_name.insert(name.into(), Resource { address, bytes });
+        Ok(())
+    }
+
+    fn bind(&mut self, case: &schema::Case, index: usize, binding: &schema::Binding) -> Result<(), String> {
+        let buffer = |name: &String| {
+            let resource = self.by_name.get(name).filter(|_| case.buffers.contains_key(name));
+            let Resource { address, bytes } = resource.ok_or_else(|| format!("there is no buffer {name:?}"))?;
+            let rest = (bytes.len() as u32).checked_sub(binding.offset).filter(|&rest| binding.range <= Some(rest));
+            let rest = rest.ok_or_else(|| format!("the range is not within the {} bytes of {name:?}", bytes.len()))?;
+            let (address, range) = (address + u64::from(binding.offset), binding.range.unwrap_or(rest));
+            Ok::<_, String>(BufferView { address, range, format: binding.format })
+        };
+        let image = |name: &String| {
+            let image = case.images.get(name).ok_or_else(|| format!("there is no image {name:?}"))?;
+            let &schema::Image { format, view, extent, levels, layers, .. } = image;
+            Ok::<_, String>(ImageView { address: self.by_name[name].address, format, view, extent, levels, layers })
+        };
+        let bound = Bound {
+            index,
+            buffer: binding.buffer.as_ref().map(buffer).transpose()?,
+            image: binding.image.as_ref().map(image).transpose()?,
+            sampler: binding.sampler,
+        };
+        if let Some(key) = bound.lacks(binding.kind) {
+            return Err(format!("its type needs {key:?}"));
+        }
+        let earlier = self.bound.insert([binding.set, binding.binding, binding.element], bound);
+        earlier.map_or(Ok(()), |earlier| Err(format!("bindings[{}] is for the same descriptor", earlier.index)))
+    }
+
+    /// Memory that holds each resource, padded to whole words as descriptors round their ranges.
+    pub fn map(&self) -> Result<Memory, wavec_sim::Error> {
+        let mut memory = Memory::default();
+        for Resource { address, bytes } in self.by_name.values() {
+            memory.map(*address, [bytes, &[0; 3][..bytes.len().wrapping_neg() % 4]].concat())?;
+        }
+        Ok(memory)
+    }
+
+    /// The resources as they are in `memory`, which [`Self::map`] made.
+    pub fn read_back(&self, memory: &Memory) -> Outputs {
+        let contents = |resource: &Resource| {
+            memory.bytes_from(resource.address).expect("it is mapped")[..resource.bytes.len()].to_vec()
+        };
+        self.by_name.iter().map(|(name, resource)| (name.clone(), contents(resource))).collect()
+    }
+}
+
+impl Bound {
+    /// The key that a descriptor of this type needs and is not given.
+    pub fn lacks(&self, kind: DescriptorKind) -> Option<&'static str> {
+        use DescriptorKind::*;
+        let needs = [
+            (
+                "buffer",
+                matches!(kind, UniformBuffer | StorageBuffer | UniformTexelBuffer | StorageTexelBuffer),
+                self.buffer.is_some(),
+            ),
+            (
+                "format",
+                matches!(kind, UniformTexelBuffer | StorageTexelBuffer),
+                self.buffer.is_some_and(|view| view.format.is_some()),
+            ),
+            ("image", matches!(kind, SampledImage | StorageImage | CombinedImageSampler), self.image.is_some()),
+            ("sampler", matches!(kind, Sampler | CombinedImageSampler), self.sampler.is_some()),
+        ];
+        needs.into_iter().find(|&(_, needed, given)| needed && !given).map(|(key, ..)| key)
+    }
+}
+
+fn image_bytes(image: &schema::Image) -> Result<u64, String> {
+    let ([width, height, depth], layers) = (image.extent, image.layers);
+    let (max_height, max_depth, max_layers) = match image.view {
+        View::D1 => (1, 1, 1),
+        View::D1Array => (1, 1, MAX_IMAGE_DEPTH),
+        View::D2 => (MAX_IMAGE_SIZE, 1, 1),
+        View::D2Array | View::Cube => (MAX_IMAGE_SIZE, 1, MAX_IMAGE_DEPTH),
+        View::D3 => (MAX_IMAGE_SIZE, MAX_IMAGE_DEPTH, 1),
+    };
+    let max_levels = u32::BITS - width.max(height).max(depth).leading_zeros();
+    for (what, value, max) in [
+        ("width", width, MAX_IMAGE_SIZE),
+        ("height", height, max_height),
+        ("depth", depth, max_depth),
+        ("number of layers", layers, max_layers),
+        ("number of levels", image.levels, max_levels),
+    ] {
+        if !(1..=max).contains(&value) {
+            return Err(format!("the {what} is {value}, but must be from 1 to {max} for this view"));
+        }
+    }
+    if image.view == View::Cube && (width != height || layers % 6 != 0) {
+        return Err("a cube has square faces, and six layers for each cube".into());
+    }
+    let texels = |level: u32| image.extent.iter().map(|size| u64::from((size >> level).max(1))).product::<u64>();
+    Ok((0..image.levels).map(texels).sum::<u64>() * u64::from(layers * image.format.bytes))
+}

@@ -1,0 +1,66 @@
+//! The options that the subcommands share.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use wavec::{Chip, Options, Pass, WaveSize};
+
+/// A parser of one of `choices`, by name.
+fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().copied().map(name))
+        .try_map(move |given| choices.iter().copied().find(|&choice| name(choice) == given).ok_or("not a choice"))
+}
+
+fn wave_name(wave: WaveSize) -> &'static str {
+    match wave {
+        WaveSize::W32 => "32",
+        WaveSize::W64 => "64",
+    }
+}
+
+/// What to compile for, and how.
+#[derive(clap::Args)]
+pub struct Compilation {
+    /// The GPU
+    #[arg(long, value_name = "GPU", value_parser = one_of(Chip::ALL, |chip| chip.name))]
+    pub target: &'static Chip,
+    /// The lanes of a wave, which is also the subgroup size
+    #[arg(long, value_name = "LANES", default_value = "64", value_parser = one_of(&[WaveSize::W32, WaveSize::W64], wave_name))]
+    pub wave: WaveSize,
+    #[command(flatten)]
+    debug: Debug,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Finding faults in the compiler")]
+struct Debug {
+    /// Checks the IR after each pass, and the register assignment; `run` always does
+    #[arg(long)]
+    validate: bool,
+    /// Leaves passes out
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = one_of(Pass::ALL, Pass::name))]
+    skip: Vec<Pass>,
+    /// Waits for every memory operation as soon as it is issued
+    #[arg(long)]
+    force_waits: bool,
+    /// Spills beyond this many VGPRs
+    #[arg(long, value_name = "N")]
+    max_vgprs: Option<u16>,
+    /// Spills beyond this many SGPRs
+    #[arg(long, value_name = "N")]
+    max_sgprs: Option<u16>,
+}
+
+impl Compilation {
+    pub fn options(&self) -> Options {
+        let mut options = Options::new(self.target);
+        options.wave = self.wave;
+        options.debug.validate = self.debug.validate;
+        options.debug.skip.clone_from(&self.debug.skip);
+        options.debug.force_waits = self.debug.force_waits;
+        options.debug.max_vgprs = self.debug.max_vgprs;
+        options.debug.max_sgprs = self.debug.max_sgprs;
+        options
+    }
+}

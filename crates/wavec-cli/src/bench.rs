@@ -1,0 +1,90 @@
+//! `wavec bench`.
+
+use crate::arguments::Compilation;
+use crate::failure::{self, Failure};
+use crate::files;
+use serde_json::{Value, json};
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use wavec::{Compiler, Options, Shader};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// SPIR-V modules
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// Compilations of each file; the fastest counts
+    #[arg(long, value_name = "N", default_value = "3")]
+    repeat: NonZeroU32,
+    /// Writes each file's raw machine code into this folder
+    #[arg(long, value_name = "DIR")]
+    code: Option<PathBuf>,
+    #[command(flatten)]
+    compilation: Compilation,
+}
+
+pub fn main(arguments: &Arguments) -> Result<(), Failure> {
+    arguments.code.as_deref().map(files::create_folder).transpose()?;
+    let (mut compiler, options) = (Compiler::new(), arguments.compilation.options());
+    let mut failures = Vec::new();
+    for (index, file) in arguments.files.iter().enumerate() {
+        let mut line = match failure::catch_panic(|| measure(&mut compiler, file, &options, arguments.repeat)) {
+            Ok((shader, time)) => {
+                let mut line = statistics(&shader, time);
+                if let Some(folder) = &arguments.code {
+                    // The index keeps files of one name in different folders apart.
+                    let code = folder.join(format!("{index}-{}.bin", file.file_stem().unwrap_or_default().display()));
+                    line["code"] = code.to_string_lossy().into();
+                    files::write([(code, &shader.code[..])])?;
+                }
+                line
+            }
+            Err(failure) => {
+                // A panic may have left its buffers in any state.
+                compiler = Compiler::new();
+                let line = json!({ "ok": false, "stage": "unknown", "error": failure.to_string() });
+                failures.push(failure.in_file(file));
+                line
+            }
+        };
+        line["file"] = file.to_string_lossy().into();
+        files::print(format!("{line}\n").as_bytes())?;
+    }
+    failures.into_iter().rev().max_by_key(Failure::status).map_or(Ok(()), Err)
+}
+
+/// Times whole compilations, from SPIR-V in memory to finished code.
+fn measure(
+    compiler: &mut Compiler,
+    file: &Path,
+    options: &Options,
+    repeat: NonZeroU32,
+) -> Result<(Shader, Duration), Failure> {
+    let spirv = std::fs::read(file).map_err(|cause| Failure::Refused(cause.to_string()))?;
+    let mut timed = || {
+        let start = Instant::now();
+        compiler.compile(&spirv, options).map(|shader| (shader, start.elapsed()))
+    };
+    let (shader, mut fastest) = timed()?;
+    for _ in 1..repeat.get() {
+        fastest = fastest.min(timed()?.1);
+    }
+    Ok((shader, fastest))
+}
+
+fn statistics(shader: &Shader, time: Duration) -> Value {
+    json!({
+        "ok": true,
+        "stage": "comp",
+        "wave": shader.wave.lanes(),
+        "compile_us": time.as_nanos() as f64 / 1000.0,
+        "code_size": shader.code_size,
+        "scratch_size": shader.scratch_per_wave,
+        "lds_size": shader.lds_size,
+        "sgprs": shader.registers.sgprs,
+        "vgprs": shader.registers.vgprs,
+        "spilled_sgprs": shader.registers.spilled_sgprs,
+        "spilled_vgprs": shader.registers.spilled_vgprs,
+    })
+}

@@ -1,0 +1,81 @@
+//! `wavec compile`.
+
+use crate::arguments::Compilation;
+use crate::failure::Failure;
+use crate::files;
+use std::path::PathBuf;
+use wavec::abi::Abi;
+use wavec::{Compiler, Options, SpecValue};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A SPIR-V module
+    file: PathBuf,
+    /// The entry point, if the module has several
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Sets a specialization constant to a number, true, false, or the bits 0x...
+    #[arg(long, value_name = "ID=VALUE", value_parser = specialization)]
+    spec: Vec<(u32, SpecValue)>,
+    /// What to write
+    #[arg(long, value_name = "KIND", default_value = "asm")]
+    emit: Emit,
+    /// Writes to this file instead of standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    compilation: Compilation,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
+enum Emit {
+    /// A listing that llvm-mc assembles
+    Asm,
+    /// Raw machine code, followed by its constants
+    Bin,
+    /// An AMDHSA code object
+    Hsaco,
+    /// The high-level IR
+    Hir,
+    /// The machine IR before register allocation
+    Mir,
+}
+
+fn specialization(text: &str) -> Result<(u32, SpecValue), &'static str> {
+    let (id, value) = text.split_once('=').ok_or("there is no '=' between the id and the value")?;
+    let value = match value.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok().map(SpecValue::Bits),
+        None => (value.parse::<bool>().map(i128::from).or_else(|_| value.parse()).map(SpecValue::Integer))
+            .or_else(|_| value.parse().map(SpecValue::Float))
+            .ok(),
+    };
+    let id = id.parse().map_err(|_| "the id is not a whole number of 32 bits")?;
+    Ok((id, value.ok_or("the value is not a number, true, false, or up to 64 bits as 0x...")?))
+}
+
+pub fn main(arguments: &Arguments) -> Result<(), Failure> {
+    let mut options = arguments.compilation.options();
+    options.entry.clone_from(&arguments.entry);
+    options.specialization.clone_from(&arguments.spec);
+    if arguments.emit == Emit::Hsaco {
+        options.abi = Abi::Hsa;
+    }
+    let spirv = files::read(&arguments.file)?;
+    let bytes =
+        emit(arguments.emit, &spirv, &options).map_err(|error| Failure::from(error).in_file(&arguments.file))?;
+    match &arguments.output {
+        Some(file) => files::write([(file.clone(), &bytes[..])]),
+        None => files::print(&bytes),
+    }
+}
+
+fn emit(kind: Emit, spirv: &[u8], options: &Options) -> Result<Vec<u8>, wavec::Error> {
+    let mut compiler = Compiler::new();
+    Ok(match kind {
+        Emit::Asm => compiler.compile(spirv, options)?.listing()?.into(),
+        Emit::Bin => compiler.compile(spirv, options)?.code,
+        Emit::Hsaco => compiler.compile(spirv, options)?.code_object()?,
+        Emit::Hir => compiler.hir_text(spirv, options)?.into(),
+        Emit::Mir => compiler.mir_text(spirv, options)?.into(),
+    })
+}

@@ -1,0 +1,58 @@
+//! Reading input, and writing output so that a failure leaves existing files as they were.
+
+use crate::failure::Failure;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+pub fn read(file: &Path) -> Result<Vec<u8>, Failure> {
+    fs::read(file).map_err(|cause| Failure::refused(file, cause))
+}
+
+pub fn create_folder(folder: &Path) -> Result<(), Failure> {
+    fs::create_dir_all(folder).map_err(|cause| write_failure(folder, &cause))
+}
+
+pub fn print(bytes: &[u8]) -> Result<(), Failure> {
+    let mut output = io::stdout().lock();
+    output
+        .write_all(bytes)
+        .and_then(|()| output.flush())
+        .map_err(|cause| write_failure("standard output".as_ref(), &cause))
+}
+
+/// Writes all the files beside their places, and only then moves them in.
+pub fn write<'a>(files: impl IntoIterator<Item = (PathBuf, &'a [u8])>) -> Result<(), Failure> {
+    let mut staged = Vec::new();
+    for (file, bytes) in files {
+        staged.extend(stage(&file, bytes).map_err(|cause| write_failure(&file, &cause))?);
+    }
+    staged
+        .into_iter()
+        .try_for_each(|(draft, file)| draft.persist(&file).map_err(|cause| write_failure(&file, &cause.error)))
+}
+
+/// Returns the draft and its place; nothing for a device or a pipe, which is written at once.
+fn stage(file: &Path, bytes: &[u8]) -> io::Result<Option<(tempfile::TempPath, PathBuf)>> {
+    let existing = fs::metadata(file).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return fs::write(file, bytes).map(|()| None);
+    }
+    // A symbolic link keeps pointing at the file.
+    let place = fs::canonicalize(file).or_else(|_| std::path::absolute(file))?;
+    let folder = place.parent().unwrap_or(&place);
+    let mut draft: NamedTempFile = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    draft.write_all(bytes)?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    Ok(Some((draft.into_temp_path(), place)))
+}
+
+fn write_failure(file: &Path, cause: &io::Error) -> Failure {
+    match cause.kind() {
+        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+        _ => Failure::refused(file, format_args!("cannot write: {cause}")),
+    }
+}

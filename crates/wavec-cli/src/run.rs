@@ -1,0 +1,106 @@
+//! `wavec run`.
+
+use crate::arguments::Compilation;
+use crate::failure::Failure;
+use crate::{files, peer};
+use std::path::{Path, PathBuf};
+use wavec::abi::{self, Abi};
+use wavec::{Compiler, Shader, SpecValue};
+use wavec_cases::{Binding, Case, DescriptorKind, Program, UserSgpr};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A JSON file that describes a dispatch
+    case: PathBuf,
+    /// The folder that gets NAME.bin for each buffer and image
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Compiles to an AMDHSA code object and launches that; for cases with buffers only
+    #[arg(long)]
+    hsaco: bool,
+    /// Runs the code that RADV and ACO make instead, to check the emulator
+    #[arg(long, value_name = "ACO_PEER", conflicts_with_all = ["hsaco", "Debug"])]
+    peer: Option<PathBuf>,
+    #[command(flatten)]
+    compilation: Compilation,
+}
+
+pub fn main(arguments: &Arguments) -> Result<(), Failure> {
+    let failure = |error| case_failure(&arguments.case, error);
+    let case = Case::read(&arguments.case).map_err(failure)?;
+    if !case.holds_for(arguments.compilation.wave) {
+        let lanes = arguments.compilation.wave.lanes();
+        return Err(Failure::refused(&arguments.case, format_args!("waves: the case is not for wave{lanes}")));
+    }
+    let outputs = match &arguments.peer {
+        Some(peer) => case.run(&peer::compile(peer, &case, &arguments.compilation)?),
+        None if arguments.hsaco => {
+            case.run_code_object(&compile(&case, &arguments.compilation, Abi::Hsa)?.code_object()?)
+        }
+        None => case.run(&program(compile(&case, &arguments.compilation, Abi::Vulkan)?)),
+    };
+    let outputs = outputs.map_err(failure)?;
+    files::create_folder(&arguments.out)?;
+    files::write(outputs.iter().map(|(name, bytes)| (arguments.out.join(format!("{name}.bin")), &bytes[..])))
+}
+
+fn compile(case: &Case, compilation: &Compilation, abi: Abi) -> Result<Shader, Failure> {
+    let mut options = compilation.options();
+    options.entry = Some(case.entry.clone());
+    options.specialization = case.specialization.iter().map(|&(id, bits)| (id, SpecValue::Bits(bits))).collect();
+    options.abi = abi;
+    options.debug.validate = true;
+    Compiler::new()
+        .compile(&files::read(&case.shader)?, &options)
+        .map_err(|error| Failure::from(error).in_file(&case.shader))
+}
+
+fn case_failure(case: &Path, error: wavec_cases::Error) -> Failure {
+    match &error {
+        wavec_cases::Error::File { .. } => Failure::Refused(error.to_string()),
+        wavec_cases::Error::Emulator(wavec_sim::Error::Fault(fault)) if fault.problem.may_be_the_shaders() => {
+            Failure::refused(case, error)
+        }
+        _ => Failure::Internal(error.to_string()).in_file(case),
+    }
+}
+
+fn program(shader: Shader) -> Program {
+    Program {
+        chip: shader.chip,
+        wave: shader.wave,
+        workgroup: shader.workgroup_size,
+        rsrc: shader.rsrc,
+        scratch_per_wave: shader.scratch_per_wave,
+        user_sgprs: shader.user_sgprs.into_iter().map(user_sgpr).collect(),
+        bindings: shader.layout.bindings.into_iter().filter_map(binding).collect(),
+        code: shader.code,
+    }
+}
+
+fn user_sgpr(sgpr: abi::UserSgpr) -> UserSgpr {
+    match sgpr {
+        abi::UserSgpr::Set(set) => UserSgpr::Set(set),
+        abi::UserSgpr::SetTable => UserSgpr::SetTable,
+        abi::UserSgpr::PushAddress => UserSgpr::PushAddress,
+        abi::UserSgpr::Push(offset) => UserSgpr::Push(offset),
+        abi::UserSgpr::GroupCount(axis) => UserSgpr::GroupCount(axis),
+        abi::UserSgpr::KernelArguments(_) => UserSgpr::Unused,
+    }
+}
+
+/// `None` for the types that a case cannot bind.
+fn binding(abi::BindingLayout { set, binding, kind, count, offset, stride }: abi::BindingLayout) -> Option<Binding> {
+    let kind = match kind {
+        abi::DescriptorKind::Sampler => DescriptorKind::Sampler,
+        abi::DescriptorKind::CombinedImageSampler => DescriptorKind::CombinedImageSampler,
+        abi::DescriptorKind::SampledImage => DescriptorKind::SampledImage,
+        abi::DescriptorKind::StorageImage => DescriptorKind::StorageImage,
+        abi::DescriptorKind::UniformTexelBuffer => DescriptorKind::UniformTexelBuffer,
+        abi::DescriptorKind::StorageTexelBuffer => DescriptorKind::StorageTexelBuffer,
+        abi::DescriptorKind::UniformBuffer => DescriptorKind::UniformBuffer,
+        abi::DescriptorKind::StorageBuffer => DescriptorKind::StorageBuffer,
+        _ => return None,
+    };
+    Some(Binding { set, binding, kind, count, offset, stride })
+}

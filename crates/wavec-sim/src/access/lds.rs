@@ -1,0 +1,113 @@
+//! DS instructions: the local data share, and the permutes that use its crossbar.
+
+use super::transfer::{Allocation, Data, Transfer};
+use crate::Problem;
+use crate::bits::{field, ones};
+use crate::wave::{MAX_LANES, Register, Wave};
+use std::array;
+use wavec_isa::{Inst, Operand};
+
+/// Permutes stay within groups of this many lanes, in wave64 too.
+const CROSSBAR: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Addressing {
+    One,
+    /// Two offsets, which count in units of this many elements.
+    Two(u32),
+    /// From M0, with a word for each lane.
+    ByLane,
+}
+
+/// What a DS instruction does.
+pub(crate) enum LdsAccess {
+    Data { transfer: Transfer, addressing: Addressing },
+    Gather,
+    Scatter,
+    Swizzle,
+}
+
+impl LdsAccess {
+    /// The meaning of `ds_{name}`.
+    pub fn named(name: &str) -> Option<Self> {
+        let addressing = match name {
+            "bpermute_b32" => return Some(Self::Gather),
+            "permute_b32" => return Some(Self::Scatter),
+            "swizzle_b32" => return Some(Self::Swizzle),
+            _ if name.contains("stride64") => Addressing::Two(64),
+            _ if name.contains("2addr") => Addressing::Two(1),
+            _ if name.contains("addtid") => Addressing::ByLane,
+            _ => Addressing::One,
+        };
+        Some(Self::Data { transfer: Transfer::named(name)?, addressing })
+    }
+
+    pub fn run(&self, inst: &Inst, wave: &mut Wave, lds: &mut [u8]) -> Result<(), Problem> {
+        if inst.memory().gds {
+            return Err(Problem::Unsupported("the global data share"));
+        }
+        let (exec, offset) = (wave.exec(), inst.memory().offset as u32 & 0xffff);
+        let source = |index: usize| wave.vgpr(inst.src[index], 0);
+        let named = |lane: usize| same_group(lane, source(0)[lane].wrapping_add(offset) / 4);
+        let fetch = |data: &Register, from: usize| if exec >> from & 1 != 0 { data[from] } else { 0 };
+        let values: Register = match *self {
+            Self::Data { transfer, addressing } => return move_data(transfer, addressing, inst, wave, lds),
+            Self::Gather => array::from_fn(|lane| fetch(source(1), named(lane))),
+            Self::Swizzle => array::from_fn(|lane| fetch(source(0), same_group(lane, swizzle(offset, lane as u32)))),
+            Self::Scatter => {
+                let mut values = [0; MAX_LANES];
+                ones(exec).for_each(|lane| values[named(lane)] = source(1)[lane]);
+                values
+            }
+        };
+        let result = wave.vgpr_mut(inst.dst[0], 0);
+        ones(exec).for_each(|lane| result[lane] = values[lane]);
+        Ok(())
+    }
+}
+
+fn same_group(lane: usize, index: u32) -> usize {
+    lane / CROSSBAR * CROSSBAR + index as usize % CROSSBAR
+}
+
+/// The lane that `lane` reads under a `ds_swizzle_b32` pattern.
+fn swizzle(pattern: u32, lane: u32) -> u32 {
+    let (mask, amount) = (field(pattern, 0, 5), field(pattern, 5, 5));
+    match pattern {
+        0xe000.. => lane.reverse_bits() >> 27 >> mask.count_ones() | lane & mask,
+        0xc000.. => {
+            let rotated = if field(pattern, 10, 1) == 0 { lane + amount } else { lane.wrapping_sub(amount) };
+            lane & mask | rotated & !mask
+        }
+        0x8000.. => lane & !3 | field(pattern, lane % 4 * 2, 2),
+        _ => (lane & mask | amount) ^ field(pattern, 10, 5),
+    }
+}
+
+fn move_data(
+    transfer: Transfer,
+    addressing: Addressing,
+    inst: &Inst,
+    wave: &mut Wave,
+    lds: &mut [u8],
+) -> Result<(), Problem> {
+    let ([address, first, second, ..], result) = (inst.src, inst.dst[0]);
+    let offset = inst.memory().offset as u32 & 0xffff;
+    let bases = match addressing {
+        Addressing::ByLane => array::from_fn(|lane| field(wave.m0(), 0, 16) + 4 * lane as u32),
+        _ => *wave.vgpr(address, 0),
+    };
+    let mut run = |offset: u32, data| {
+        let addresses = bases.map(|base| base.wrapping_add(offset).into());
+        transfer.run(
+            data,
+            wave,
+            &mut Allocation { name: "LDS", size: lds.len(), bytes: lds, lane_stride: 0, addresses },
+        )
+    };
+    let Addressing::Two(stride) = addressing else { return run(offset, Data { result, stored: first, second }) };
+    let unit = stride * transfer.bytes as u32;
+    let later = if result.is_none() { result } else { result.word(transfer.words()) };
+    run(field(offset, 0, 8) * unit, Data { result, stored: first, second: Operand::NONE })?;
+    run(field(offset, 8, 8) * unit, Data { result: later, stored: second, second: Operand::NONE })
+}

@@ -1,0 +1,105 @@
+//! Memory instructions. Each completes at once; the checker decides when its result may be used.
+
+pub(crate) mod atomic;
+mod buffer;
+mod global;
+mod lds;
+mod scalar;
+pub(crate) mod transfer;
+
+use crate::texture::ImageAccess;
+use crate::wave::Wave;
+use crate::{Memory, POISON, Problem};
+use buffer::BufferAccess;
+use lds::LdsAccess;
+use transfer::{Direction, Transfer};
+use wavec_isa::Inst;
+
+/// What a memory instruction does.
+pub(crate) enum Access {
+    ScalarLoad,
+    ScalarBufferLoad,
+    InvalidateScalarCache,
+    /// Vector memory is always coherent here.
+    InvalidateVectorCache,
+    Lds(LdsAccess),
+    Buffer(BufferAccess),
+    Global {
+        transfer: Transfer,
+        by_lane: bool,
+    },
+    Scratch(Transfer),
+    Image(ImageAccess),
+}
+
+/// The path that a memory instruction takes. Instructions on one path complete in order, but for
+/// scalar ones.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Path {
+    Scalar,
+    Lds,
+    Load,
+    Sample,
+    Store,
+}
+
+impl Access {
+    /// The meaning of `{unit}_{name}`.
+    pub fn new(unit: &str, name: &str) -> Option<Self> {
+        Some(match (unit, name) {
+            ("s", "dcache_inv") => Self::InvalidateScalarCache,
+            ("s", "gl1_inv") | ("buffer", "gl0_inv" | "gl1_inv") => Self::InvalidateVectorCache,
+            ("s", _) if name.starts_with("load_") => Self::ScalarLoad,
+            ("s", _) if name.starts_with("buffer_load_") => Self::ScalarBufferLoad,
+            ("ds", _) => Self::Lds(LdsAccess::named(name)?),
+            ("buffer" | "tbuffer", _) => Self::Buffer(BufferAccess::named(name, unit == "tbuffer")?),
+            ("global", _) => Self::Global { transfer: Transfer::named(name)?, by_lane: name.contains("addtid") },
+            ("scratch", _) => Self::Scratch(Transfer::named(name)?),
+            ("image", _) => Self::Image(ImageAccess::named(name)?),
+            _ => return None,
+        })
+    }
+
+    /// `None` for what no counter tracks.
+    pub fn path(&self, inst: &Inst) -> Option<Path> {
+        Some(match self {
+            Self::InvalidateVectorCache => return None,
+            Self::ScalarLoad | Self::ScalarBufferLoad | Self::InvalidateScalarCache => Path::Scalar,
+            Self::Lds(_) => Path::Lds,
+            Self::Image(image) if image.uses_sampler_path() => Path::Sample,
+            _ if inst.dst[0].is_none() => Path::Store,
+            _ => Path::Load,
+        })
+    }
+
+    /// Whether this writes LDS or scratch, which are the writes that later instructions must wait for.
+    pub fn writes_on_chip(&self) -> bool {
+        matches!(self, Self::Lds(LdsAccess::Data { transfer, .. }) | Self::Scratch(transfer)
+            if !matches!(transfer.direction, Direction::Load))
+    }
+
+    pub fn run(&self, inst: &Inst, wave: &mut Wave, memory: &mut Memory, lds: &mut [u8]) -> Result<(), Problem> {
+        if inst.memory().tfe || inst.image().tfe {
+            return Err(Problem::Unsupported("sparse residency"));
+        }
+        match self {
+            Self::ScalarLoad => scalar::load(inst, wave, memory),
+            Self::ScalarBufferLoad => scalar::load_from_buffer(inst, wave, memory),
+            Self::InvalidateScalarCache => {
+                wave.fresh_scalar_cache = true;
+                Ok(())
+            }
+            Self::InvalidateVectorCache => Ok(()),
+            Self::Lds(access) => access.run(inst, wave, lds),
+            Self::Buffer(access) => access.run(inst, wave, memory),
+            Self::Global { transfer, by_lane } => global::global(*transfer, *by_lane, inst, wave, memory),
+            Self::Scratch(transfer) => global::scratch(*transfer, inst, wave),
+            Self::Image(access) => access.run(inst, wave, memory),
+        }
+    }
+}
+
+/// Tells a descriptor that nothing has filled in from one that is merely wrong.
+pub(crate) fn written(descriptor: &[u32]) -> Result<(), Problem> {
+    if descriptor.contains(&POISON) { Err(Problem::BadDescriptor("it was never written or bound")) } else { Ok(()) }
+}

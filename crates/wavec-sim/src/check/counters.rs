@@ -1,0 +1,154 @@
+//! Wait counters: a memory instruction is taken to be unfinished until a wait proves otherwise.
+
+use crate::access::Path;
+use crate::bits::field;
+use crate::code::{Action, Step};
+use crate::registers::Registers;
+use crate::scalar::{Control, Counter};
+use crate::settings::Settings;
+use crate::wave::Wave;
+use crate::{Hazard, Problem};
+use std::collections::VecDeque;
+
+/// A wave stalls rather than let a counter pass this.
+const MOST_IN_FLIGHT: usize = 63;
+
+struct Unfinished {
+    path: Path,
+    results: Registers,
+    lanes: u64,
+    offset: i64,
+    /// It writes LDS or scratch, and nothing yet orders that before what follows.
+    writes_on_chip: bool,
+}
+
+pub(super) struct Counters {
+    /// By [`Queue`], oldest first.
+    queues: [VecDeque<Unfinished>; 5],
+    /// The results of everything in the queues.
+    pending: Registers,
+    memory_ordered: bool,
+    wgp_mode: bool,
+    alone: bool,
+}
+
+/// Instructions that count down in order. Scalar ones do not, so only zero proves anything of them.
+#[derive(Clone, Copy)]
+enum Queue {
+    Scalar,
+    Lds,
+    Loads,
+    /// Used only if RSRC1 does not order samples with other loads.
+    Samples,
+    Stores,
+}
+
+impl Counters {
+    pub fn new(settings: &Settings, alone: bool) -> Self {
+        let Settings { memory_ordered, wgp_mode, .. } = *settings;
+        Self { queues: Default::default(), pending: Registers::default(), memory_ordered, wgp_mode, alone }
+    }
+
+    #[inline]
+    pub fn admit(&mut self, step: &Step, wave: &Wave) -> Result<(), Problem> {
+        let profile = &step.profile;
+        if self.pending.meets(profile.reads | profile.writes) {
+            self.check_conflicts(step, wave.exec())?;
+        }
+        if let Some(path) = profile.path {
+            self.issue(path, step, wave.exec());
+        }
+        match step.action {
+            Action::Control(control) => self.control(control, step, wave),
+            _ => Ok(()),
+        }
+    }
+
+    /// A register's idle lanes are no safer than its active ones, except from another load.
+    fn check_conflicts(&self, step: &Step, exec: u64) -> Result<(), Problem> {
+        let profile = &step.profile;
+        for earlier in self.queues.iter().flatten() {
+            let may_overwrite = match (earlier.path, profile.path) {
+                (Path::Load, Some(Path::Sample)) | (Path::Sample, Some(Path::Load)) => earlier.lanes & exec == 0,
+                (path, later) => path != Path::Scalar && Some(path) == later,
+            };
+            let conflict = earlier.results & if may_overwrite { profile.reads } else { profile.reads | profile.writes };
+            if !conflict.is_empty() {
+                return Err(Problem::MissingWait { register: conflict.first_name(), load: earlier.offset });
+            }
+        }
+        Ok(())
+    }
+
+    fn issue(&mut self, path: Path, step: &Step, lanes: u64) {
+        let queue = match path {
+            Path::Scalar => Queue::Scalar,
+            Path::Lds => Queue::Lds,
+            Path::Sample if !self.memory_ordered => Queue::Samples,
+            Path::Load | Path::Sample => Queue::Loads,
+            Path::Store => Queue::Stores,
+        };
+        let writes_on_chip = lanes != 0 && matches!(&step.action, Action::Access(access) if access.writes_on_chip());
+        let results = step.profile.writes;
+        self.queues[queue as usize].push_back(Unfinished { path, results, lanes, offset: step.offset, writes_on_chip });
+        self.pending = self.pending | results;
+        if path != Path::Scalar {
+            self.retire(queue, MOST_IN_FLIGHT);
+        }
+    }
+
+    fn retire(&mut self, queue: Queue, keep: usize) {
+        let queue = &mut self.queues[queue as usize];
+        let finished = queue.drain(..queue.len().saturating_sub(keep));
+        if finished.fold(false, |any, finished| any | !finished.results.is_empty()) {
+            self.pending = self.queues.iter().flatten().fold(Registers::default(), |all, entry| all | entry.results);
+        }
+    }
+
+    fn wait(&mut self, counter: Counter, count: u32) {
+        let queues: &[Queue] = match counter {
+            Counter::Loads => &[Queue::Loads, Queue::Samples],
+            Counter::Stores => &[Queue::Stores],
+            Counter::Lgkm if count == 0 => &[Queue::Lds, Queue::Scalar],
+            Counter::Lgkm => &[Queue::Lds],
+            Counter::Exports => &[],
+        };
+        queues.iter().for_each(|&queue| self.retire(queue, count as usize));
+    }
+
+    fn unordered_write(&self, queue: Queue) -> Option<i64> {
+        self.queues[queue as usize].iter().find(|entry| entry.writes_on_chip).map(|entry| entry.offset)
+    }
+
+    fn control(&mut self, control: Control, step: &Step, wave: &Wave) -> Result<(), Problem> {
+        let immediate = step.inst.literal;
+        match control {
+            Control::Wait => {
+                self.wait(Counter::Loads, field(immediate, 10, 6));
+                self.wait(Counter::Lgkm, field(immediate, 4, 6));
+            }
+            Control::WaitFor(counter) => {
+                self.wait(counter, field(immediate.wrapping_add(wave.scalar(step.inst.src[0], 0)), 0, 6));
+            }
+            Control::WaitIdle => {
+                [Counter::Loads, Counter::Stores, Counter::Lgkm].into_iter().for_each(|counter| self.wait(counter, 0));
+            }
+            // Within one compute unit, LDS takes accesses in the order in which they leave their
+            // waves, and vm_vsrc=0 says that they have left.
+            Control::WaitForAlu if field(immediate, 2, 3) == 0 && !self.wgp_mode => {
+                self.queues[Queue::Lds as usize].iter_mut().for_each(|entry| entry.writes_on_chip = false);
+            }
+            Control::Barrier if !self.alone => {
+                return self
+                    .unordered_write(Queue::Lds)
+                    .map_or(Ok(()), |offset| Err(Problem::UnfinishedLdsWrite(offset)));
+            }
+            // Scratch is released along with the registers.
+            Control::Message if self.unordered_write(Queue::Stores).is_some() => {
+                return Err(Problem::Hazard(Hazard::ReleaseBeforeScratchStore));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,170 @@
+//! Decodes each instruction the first time that a wave reaches it, and works out what it does.
+//!
+//! Meanings are read off mnemonics, which are regular enough to spare a second opcode table.
+
+use crate::access::Access;
+use crate::bits::field;
+use crate::check::{self, Profile};
+use crate::scalar::{Control, Salu};
+use crate::vector::Valu;
+use crate::wave::Wave;
+use crate::{Error, Memory, Problem};
+use std::cell::OnceCell;
+use wavec_isa::{Chip, Decoded, Inst, Op, Operand, WaveSize};
+
+/// What an instruction does.
+pub(crate) enum Action {
+    Salu(Salu),
+    Control(Control),
+    Valu(Valu),
+    Access(Access),
+    Indexed(Indexed),
+}
+
+impl Action {
+    fn of(inst: &Inst) -> Option<Self> {
+        let (unit, name) = inst.op.name().split_once('_')?;
+        let special = (Indexed::of(inst.op).map(Self::Indexed)).or_else(|| Access::new(unit, name).map(Self::Access));
+        special.or_else(|| match unit {
+            "v" => Valu::new(name, inst).map(Self::Valu),
+            "s" => Control::named(name).map(Self::Control).or_else(|| Salu::new(name, inst).map(Self::Salu)),
+            _ => None,
+        })
+    }
+}
+
+/// An instruction that is ready to run.
+pub(crate) struct Step {
+    /// Of a VOPD pair, the X half.
+    pub inst: Inst,
+    /// The distance from the entry point.
+    pub offset: i64,
+    pub bytes: u64,
+    pub action: Action,
+    pub profile: Profile,
+}
+
+impl Step {
+    /// `insts` is one instruction, or the halves of a VOPD pair.
+    fn new(insts: &[Inst], offset: i64, bytes: u64, lanes: usize) -> Result<Self, Problem> {
+        let action = match insts {
+            [x, y] => match (Action::of(x), Action::of(y)) {
+                (Some(Action::Valu(x)), Some(Action::Valu(y))) => x.with(y).map(Action::Valu),
+                _ => None,
+            },
+            _ => Action::of(&insts[0]),
+        };
+        let action = action.ok_or(Problem::UnknownInstruction)?;
+        check::legality(insts, &action, lanes).map_err(Problem::Illegal)?;
+        Ok(Self { inst: insts[0], offset, bytes, profile: Profile::new(insts, &action), action })
+    }
+}
+
+/// A move whose registers M0 shifts. It runs as the plain move that it comes to, so that the
+/// checks see the true registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Indexed {
+    plain: Op,
+    /// The first bit and the width of the fields of M0 that shift the result and the source.
+    shifts: [(u32, u32); 2],
+}
+
+impl Indexed {
+    fn of(op: Op) -> Option<Self> {
+        let (kind, width) = op.name()[2..].rsplit_once('_')?;
+        let shifts = match kind {
+            "movreld" => [(0, 32), (0, 0)],
+            "movrels" => [(0, 0), (0, 32)],
+            "movrelsd" => [(0, 32), (0, 32)],
+            "movrelsd_2" | "swaprel" => [(16, 10), (0, 10)],
+            _ => return None,
+        };
+        let plain = format!("{}{}_{width}", &op.name()[..2], if kind == "swaprel" { "swap" } else { "mov" });
+        Some(Self { plain: Op::from_name(&plain)?, shifts })
+    }
+
+    pub fn resolve(self, step: &Step, wave: &Wave) -> Result<Step, Problem> {
+        let shifted = |operand: Operand, (at, width)| {
+            let shift = field(wave.m0(), at, width);
+            let code = u32::from(operand.code()).saturating_add(shift);
+            let end = if operand.is_vgpr() { 512 } else { Operand::VCC_LO.code().into() };
+            match shift == 0 || code < end {
+                true => Ok(Operand::new(code as u16, operand.dwords())),
+                false => Err(Problem::Illegal("M0 moves a register out of its file")),
+            }
+        };
+        let (to, from) = (shifted(step.inst.dst[0], self.shifts[0])?, shifted(step.inst.src[0], self.shifts[1])?);
+        let count = if self.plain == Op::v_swap_b32 { 2 } else { 1 };
+        let plain = Inst::new(self.plain, &[to, from][..count], &[from, to][..count]);
+        let plain = Inst { literal: step.inst.literal, fields: step.inst.fields, ..plain };
+        Step::new(&[plain], step.offset, step.bytes, wave.lanes)
+    }
+}
+
+/// The words from an entry point to the end of its mapping.
+pub(crate) struct Code {
+    chip: &'static Chip,
+    wave: WaveSize,
+    entry: u64,
+    words: Vec<u32>,
+    steps: Vec<OnceCell<Box<Step>>>,
+}
+
+impl Code {
+    pub fn new(chip: &'static Chip, wave: WaveSize, entry: u64, memory: &Memory) -> Result<Self, Error> {
+        let bytes = memory.bytes_from(entry).filter(|bytes| !bytes.is_empty() && entry.is_multiple_of(256));
+        let bytes =
+            bytes.ok_or_else(|| Error::Setup(format!("{entry:#x} is not a 256-byte aligned address of code")))?;
+        let words: Vec<_> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        Ok(Self { chip, wave, entry, steps: words.iter().map(|_| OnceCell::new()).collect(), words })
+    }
+
+    pub fn offset(&self, address: u64) -> i64 {
+        address.wrapping_sub(self.entry) as i64
+    }
+
+    fn index(&self, address: u64) -> usize {
+        (address.wrapping_sub(self.entry) / 4) as usize
+    }
+
+    pub fn contains(&self, address: u64) -> bool {
+        address.is_multiple_of(4) && self.index(address) < self.words.len()
+    }
+
+    #[inline]
+    pub fn fetch(&self, address: u64) -> Result<&Step, Problem> {
+        let cell = self.steps.get(self.index(address)).ok_or(Problem::WildAddress(address))?;
+        if let Some(step) = cell.get() {
+            return Ok(step);
+        }
+        let Decoded { inst, partner, dwords } = self.decode(address).ok_or(Problem::UnknownInstruction)?;
+        let insts: Vec<_> = [inst].into_iter().chain(partner).collect();
+        let step = Step::new(&insts, self.offset(address), 4 * dwords as u64, self.wave.lanes() as usize)?;
+        Ok(cell.get_or_init(|| Box::new(step)))
+    }
+
+    fn decode(&self, address: u64) -> Option<Decoded> {
+        wavec_isa::decode(self.chip, self.wave, self.words.get(self.index(address)..)?).ok()
+    }
+
+    /// The listing's text for the instruction at `address`.
+    pub fn describe(&self, address: u64) -> String {
+        let word = || self.words.get(self.index(address)).map(|word| format!(".long {word:#010x}"));
+        self.decode(address).map(|decoded| decoded.to_string()).or_else(word).unwrap_or("(no code)".into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Graphics, ray tracing, traps, the global data share, flat addresses and video instructions.
+    const NOT_EMULATED: &[&str] = &[];
+
+    #[test]
+    fn every_compute_opcode_has_a_meaning() {
+        let unknown = Op::ALL.iter().filter(|&&op| Action::of(&Inst::immediate(op, 0)).is_none()).map(|op| op.name());
+        let unexpected: Vec<_> = unknown.filter(|name| !NOT_EMULATED.iter().any(|part| name.contains(part))).collect();
+        assert_eq!(unexpected, [""; 0]);
+    }
+}

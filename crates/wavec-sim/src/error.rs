@@ -1,0 +1,127 @@
+//! Why a run stops.
+
+/// Why a dispatch did not finish.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The registers or the memory map are not ones that hardware could be given.
+    #[error("{0}")]
+    Setup(String),
+    /// An instruction broke a rule.
+    #[error(transparent)]
+    Fault(Box<Fault>),
+}
+
+/// An instruction that broke a rule, and the wave that ran it.
+#[derive(Debug, thiserror::Error)]
+#[error("{problem}: `{instruction}` at {offset:#x}, in wave {wave} of workgroup {workgroup:?}")]
+pub struct Fault {
+    /// What is wrong.
+    pub problem: Problem,
+    /// The instruction's distance from the entry point, in bytes.
+    pub offset: i64,
+    /// The instruction as a listing shows it.
+    pub instruction: String,
+    /// The workgroup's id.
+    pub workgroup: [u32; 3],
+    /// The wave's index in its workgroup.
+    pub wave: usize,
+}
+
+/// A rule that an instruction broke.
+#[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    /// The words are no instruction, or one that is not emulated.
+    #[error("unknown instruction")]
+    UnknownInstruction,
+    /// The instruction decodes, but hardware does not run it correctly.
+    #[error("illegal instruction, since {0}")]
+    Illegal(&'static str),
+    /// A feature of the instruction or of its descriptor is not emulated.
+    #[error("{0} is not emulated")]
+    Unsupported(&'static str),
+    /// A register is read or overwritten while a load may still write it.
+    #[error("{register} is used before the load at {load:#x} has been waited for")]
+    MissingWait {
+        /// The register's name.
+        register: String,
+        /// The load's distance from the entry point.
+        load: i64,
+    },
+    /// Other waves could pass a barrier before this wave's LDS write lands.
+    #[error("the LDS write at {0:#x} has not been waited for")]
+    UnfinishedLdsWrite(i64),
+    /// A hazard is left open.
+    #[error("open hazard: {0}")]
+    Hazard(Hazard),
+    /// A vector register is past those that the wave has.
+    #[error("v{register} is beyond the wave's {allocated} VGPRs")]
+    RegisterOutOfRange {
+        /// The register's number.
+        register: usize,
+        /// How many the wave has.
+        allocated: usize,
+    },
+    /// An LDS or scratch access is past the allocation.
+    #[error("{space} address {address:#x} is beyond the {allocated} bytes allocated")]
+    BeyondAllocation {
+        /// `LDS` or `scratch`.
+        space: &'static str,
+        /// The first byte accessed.
+        address: u64,
+        /// The size of the allocation; for scratch, of a lane's.
+        allocated: usize,
+    },
+    /// Nothing is mapped at an address.
+    #[error("wild address {0:#x}")]
+    WildAddress(u64),
+    /// A store or atomic goes to read-only memory.
+    #[error("write to read-only address {0:#x}")]
+    ReadOnly(u64),
+    /// An atomic is not aligned to its size.
+    #[error("misaligned atomic at address {0:#x}")]
+    Misaligned(u64),
+    /// The registers given as a descriptor do not hold one that suits the instruction.
+    #[error("bad descriptor, since {0}")]
+    BadDescriptor(&'static str),
+    /// The wave has used up its budget of instructions.
+    #[error("still running after {0} instructions")]
+    Runaway(u64),
+}
+
+impl Problem {
+    /// Whether a correct translation of a faulty shader, or of one that is given the wrong data,
+    /// can have this problem. The others are the compiler's fault.
+    pub fn may_be_the_shaders(&self) -> bool {
+        matches!(
+            self,
+            Self::BeyondAllocation { .. }
+                | Self::WildAddress(_)
+                | Self::ReadOnly(_)
+                | Self::Misaligned(_)
+                | Self::BadDescriptor(_)
+                | Self::Runaway(_)
+        )
+    }
+}
+
+/// A sequence that hardware runs wrongly unless the code keeps its instructions apart.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages describe the variants")]
+pub enum Hazard {
+    #[error("VcmpxPermlane, a v_permlane with no VALU instruction since a v_cmpx")]
+    CmpxPermlane,
+    #[error("VALUTransUse, a transcendental's result is read too soon (needs va_vdst=0)")]
+    TransUse,
+    #[error("VALUPartialForwarding, sources were written on both sides of a write of exec (needs va_vdst=0)")]
+    PartialForwarding,
+    #[error("VALUMaskWrite, an SGPR was a lane mask, then rewritten, then read (needs sa_sdst, va_sdst or va_vcc=0)")]
+    MaskWrite,
+    #[error("a WMMA result is the next one's factor, with no VALU instruction between")]
+    MatrixFactor,
+    #[error("VGPRs are released without an s_nop directly before")]
+    ReleaseWithoutNop,
+    #[error("VGPRs are released while a scratch store is unfinished")]
+    ReleaseBeforeScratchStore,
+}

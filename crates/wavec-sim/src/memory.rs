@@ -1,0 +1,99 @@
+//! The GPU's address space.
+
+use crate::{Error, Problem};
+use std::cell::Cell;
+use std::ops::Range;
+
+/// Hardware ignores the rest of an address.
+const ADDRESS_MASK: u64 = (1 << 48) - 1;
+
+struct Region {
+    start: u64,
+    bytes: Vec<u8>,
+    writable: bool,
+    /// The bytes as the dispatch found them, once it has changed any.
+    original: Option<Vec<u8>>,
+}
+
+impl Region {
+    #[inline]
+    fn span(&self, address: u64, length: usize) -> Option<Range<usize>> {
+        let at = (address & ADDRESS_MASK).checked_sub(self.start)? as usize;
+        (at + length <= self.bytes.len()).then_some(at..at + length)
+    }
+}
+
+/// Ranges of bytes at 48-bit addresses. An access to any other address is an error.
+#[derive(Default)]
+pub struct Memory {
+    /// Sorted by address.
+    regions: Vec<Region>,
+    /// The region of the last access, which is likely that of the next.
+    recent: Cell<usize>,
+}
+
+impl Memory {
+    /// Places `bytes` at `address`, which must be free.
+    pub fn map(&mut self, address: u64, bytes: Vec<u8>) -> Result<(), Error> {
+        self.insert(Region { start: address & ADDRESS_MASK, bytes, writable: true, original: None })
+    }
+
+    /// Like [`Self::map`], for code, descriptors and other bytes that a shader must not write.
+    pub fn map_read_only(&mut self, address: u64, bytes: Vec<u8>) -> Result<(), Error> {
+        self.insert(Region { start: address & ADDRESS_MASK, bytes, writable: false, original: None })
+    }
+
+    /// The bytes from `address` to the end of the mapping that holds it.
+    pub fn bytes_from(&self, address: u64) -> Option<&[u8]> {
+        let (index, span) = self.find(address, 0).ok()?;
+        Some(&self.regions[index].bytes[span.start..])
+    }
+
+    fn insert(&mut self, new: Region) -> Result<(), Error> {
+        let end = |region: &Region| region.start + region.bytes.len() as u64;
+        if self.regions.iter().any(|old| old.start < end(&new) && new.start < end(old)) {
+            return Err(Error::Setup(format!("the mapping at {:#x} overlaps another", new.start)));
+        }
+        self.regions.insert(self.regions.partition_point(|old| old.start < new.start), new);
+        Ok(())
+    }
+
+    #[inline]
+    fn find(&self, address: u64, length: usize) -> Result<(usize, Range<usize>), Problem> {
+        let within = |index: usize| Some((index, self.regions.get(index)?.span(address, length)?));
+        if let Some(found) = within(self.recent.get()) {
+            return Ok(found);
+        }
+        self.recent.set(self.regions.partition_point(|region| region.start <= address & ADDRESS_MASK).wrapping_sub(1));
+        within(self.recent.get()).ok_or(Problem::WildAddress(address))
+    }
+
+    #[inline]
+    pub(crate) fn read(&self, address: u64, length: usize) -> Result<&[u8], Problem> {
+        let (index, span) = self.find(address, length)?;
+        Ok(&self.regions[index].bytes[span])
+    }
+
+    /// Reads through a cache that has seen none of this dispatch's writes.
+    pub(crate) fn read_stale(&self, address: u64, length: usize) -> Result<&[u8], Problem> {
+        let (index, span) = self.find(address, length)?;
+        let region = &self.regions[index];
+        Ok(&region.original.as_ref().unwrap_or(&region.bytes)[span])
+    }
+
+    #[inline]
+    pub(crate) fn write(&mut self, address: u64, length: usize) -> Result<&mut [u8], Problem> {
+        let (index, span) = self.find(address, length)?;
+        let region = &mut self.regions[index];
+        if !region.writable {
+            return Err(Problem::ReadOnly(address));
+        }
+        region.original.get_or_insert_with(|| region.bytes.clone());
+        Ok(&mut region.bytes[span])
+    }
+
+    /// What a driver does between dispatches.
+    pub(crate) fn invalidate_caches(&mut self) {
+        self.regions.iter_mut().for_each(|region| region.original = None);
+    }
+}

@@ -1,0 +1,196 @@
+//! The texture unit: image instructions, and the formats that it shares with typed buffers.
+
+mod address;
+mod descriptor;
+pub(crate) mod format;
+mod sample;
+
+use crate::access::atomic::Atomic;
+use crate::access::transfer::{Device, Direction, Part, Transfer};
+use crate::bits::ones;
+use crate::wave::Wave;
+use crate::{Memory, Problem};
+use address::{Address, Suffixes};
+use descriptor::{Place, Sampler, View};
+use format::{Texel, TexelFormat};
+use sample::{Level, Request, Texture};
+use std::array;
+use wavec_isa::{Dim, Inst, Operand};
+
+/// How the channels of a texel lie in registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Packing {
+    Words,
+    Halves,
+    /// One channel, in the upper half of a register.
+    HighHalf,
+}
+
+/// The channels that an instruction moves. Those in the mask take consecutive places.
+#[derive(Clone, Copy)]
+pub(crate) struct Channels {
+    pub mask: u8,
+    pub packing: Packing,
+}
+
+impl Channels {
+    /// Each channel with its register and the part of it.
+    fn places(self) -> impl Iterator<Item = (usize, u8, Part)> {
+        ones(self.mask.into()).zip(0u8..).map(move |(channel, place)| match self.packing {
+            Packing::Words => (channel, place, Part::Whole),
+            Packing::Halves => (channel, place / 2, if place % 2 == 0 { Part::Low } else { Part::High }),
+            Packing::HighHalf => (channel, place, Part::High),
+        })
+    }
+
+    pub fn read(self, format: TexelFormat, registers: Operand, lane: usize, wave: &Wave) -> Texel {
+        let mut texel = [0; 4];
+        for (channel, word, part) in self.places() {
+            let value = part.get(wave.vgpr(registers, word)[lane]);
+            texel[channel] = if part == Part::Whole { value } else { format.widen(value) };
+        }
+        texel
+    }
+
+    pub fn write(self, texel: Texel, format: TexelFormat, registers: Operand, lane: usize, wave: &mut Wave) {
+        for (channel, word, part) in self.places() {
+            let value = if part == Part::Whole { texel[channel] } else { format.narrow(texel[channel]) };
+            part.set(&mut wave.vgpr_mut(registers, word)[lane], value);
+        }
+    }
+}
+
+/// What an image instruction does.
+#[derive(Clone, Copy)]
+pub(crate) enum ImageAccess {
+    Load {
+        with_level: bool,
+    },
+    /// One channel of four samples.
+    LoadSamples,
+    Store {
+        with_level: bool,
+    },
+    Atomic(Atomic),
+    Size,
+    Sample(Suffixes),
+    Gather(Suffixes),
+    LevelOfDetail,
+}
+
+impl ImageAccess {
+    /// The meaning of `image_{name}`.
+    pub fn named(name: &str) -> Option<Self> {
+        let mut words = name.split('_');
+        Some(match (name, words.next()?) {
+            ("load" | "load_mip", _) => Self::Load { with_level: name.ends_with("mip") },
+            ("store" | "store_mip", _) => Self::Store { with_level: name.ends_with("mip") },
+            ("msaa_load", _) => Self::LoadSamples,
+            ("get_resinfo", _) => Self::Size,
+            ("get_lod", _) => Self::LevelOfDetail,
+            (_, "atomic") => Self::Atomic(Atomic::named(words.next()?, 'u')?),
+            (_, "sample") => Self::Sample(Suffixes::parse(words)?),
+            (_, "gather4") => Self::Gather(Suffixes::parse(words)?),
+            _ => return None,
+        })
+    }
+
+    pub fn uses_sampler_path(self) -> bool {
+        matches!(self, Self::Sample(_) | Self::Gather(_) | Self::LevelOfDetail | Self::LoadSamples)
+    }
+
+    pub fn run(self, inst: &Inst, wave: &mut Wave, memory: &mut Memory) -> Result<(), Problem> {
+        let (fields, exec) = (inst.image(), wave.exec());
+        if exec == 0 {
+            return Ok(());
+        }
+        let Some(view) = View::new(wave.scalars(inst.src[0]))? else {
+            for word in 0..inst.dst[0].dwords() {
+                ones(exec).for_each(|lane| wave.vgpr_mut(inst.dst[0], word)[lane] = 0);
+            }
+            return Ok(());
+        };
+        let mask = if matches!(self, Self::Gather(_) | Self::LoadSamples) { 0xf } else { fields.dmask };
+        let channels = Channels { mask, packing: if fields.d16 { Packing::Halves } else { Packing::Words } };
+        match self {
+            Self::Atomic(atomic) => update(atomic, &view, inst, wave, memory),
+            Self::Store { with_level } => ones(exec).try_for_each(|lane| {
+                if let Some(address) = view.address(Address::new(inst, wave, lane).place(with_level)) {
+                    let texel = view.swizzle.undo(channels.read(view.format, inst.src[2], lane, wave));
+                    view.format.encode(texel, memory.write(address, view.format.bytes())?);
+                }
+                Ok(())
+            }),
+            _ => {
+                // Lanes read their neighbours' addresses, which results may overwrite.
+                let texels: Result<Vec<_>, _> =
+                    ones(exec).map(|lane| self.read(&view, inst, wave, lane, memory)).collect();
+                for (lane, texel) in ones(exec).zip(texels?) {
+                    channels.write(texel, view.format, inst.dst[0], lane, wave);
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn read(self, view: &View, inst: &Inst, wave: &Wave, lane: usize, memory: &Memory) -> Result<Texel, Problem> {
+        let address = || Address::new(inst, wave, lane);
+        let load = |place| Ok(view.swizzle.apply(view.fetch(place, memory)?, view.format));
+        let texture = || {
+            let sampler = Sampler::new(wave.scalars(inst.src[1]))?;
+            Ok(Texture {
+                view,
+                sampler: Sampler { unnormalized: sampler.unnormalized || inst.image().unorm, ..sampler },
+                memory,
+            })
+        };
+        let channel = inst.image().dmask.trailing_zeros() as usize % 4;
+        match self {
+            Self::Load { with_level } => load(address().place(with_level)),
+            Self::LoadSamples => {
+                let place = address().place(false);
+                let [a, b, c, d] =
+                    array::from_fn(|index| load(Place { sample: place.sample & !3 | index as u32, ..place }));
+                Ok([a?, b?, c?, d?].map(|texel| texel[channel]))
+            }
+            Self::Size => {
+                let [width, height, depth] = view.extent(address().integer());
+                let height = if view.shape == Dim::D1Array { view.layers } else { height };
+                Ok([width, height, depth.max(view.layers), view.levels])
+            }
+            Self::Sample(suffixes) => texture()?.sample(&request(suffixes, inst, wave, lane)),
+            Self::Gather(suffixes) => texture()?.gather(&request(suffixes, inst, wave, lane), channel),
+            Self::LevelOfDetail => {
+                let [clamped, raw] = texture()?.level_of_detail(&request(Suffixes::default(), inst, wave, lane));
+                Ok([clamped.min((view.levels - 1) as f32), raw, 0.0, 0.0].map(f32::to_bits))
+            }
+            Self::Store { .. } | Self::Atomic(_) => unreachable!("these write"),
+        }
+    }
+}
+
+/// Implicit gradients come from the registers of the quad's first three lanes, active or not.
+fn request(suffixes: Suffixes, inst: &Inst, wave: &Wave, lane: usize) -> Request {
+    let of_lane = |lane| Address::new(inst, wave, lane).request(suffixes);
+    let request = of_lane(lane);
+    let Level::Implicit = request.level else { return request };
+    let [origin, right, below] = [0, 1, 2].map(|corner| of_lane(lane / 4 * 4 + corner).position);
+    let gradients = [right, below].map(|position| array::from_fn(|axis| position[axis] - origin[axis]));
+    Request { level: Level::Gradients(gradients), ..request }
+}
+
+fn update(atomic: Atomic, view: &View, inst: &Inst, wave: &mut Wave, memory: &mut Memory) -> Result<(), Problem> {
+    let operands = if atomic == Atomic::CompareSwap { 2 } else { 1 };
+    let bytes = 4 * inst.image().dmask.count_ones() as usize / operands;
+    if bytes != view.format.bytes() || !matches!(bytes, 4 | 8) {
+        return Err(Problem::BadDescriptor("its texels are not of the atomic's size"));
+    }
+    let addresses: Vec<_> =
+        (0..wave.lanes).map(|lane| view.address(Address::new(inst, wave, lane).place(false))).collect();
+    let transfer = Transfer { direction: Direction::Atomic(atomic), bytes, signed: false, part: Part::Whole };
+    transfer.run(
+        transfer.joined(inst.dst[0], inst.src[2]),
+        wave,
+        &mut Device(memory, |lane: usize, _, _| addresses[lane]),
+    )
+}

@@ -1,0 +1,129 @@
+//! WMMA: `D = A * B + C` on 16 by 16 matrices that are spread over a wave.
+//!
+//! Lane n of each row of 16 lanes holds row n of A and column n of B. In C and D a lane holds its
+//! column, with the matrix's rows dealt out in turn to the rows of lanes. Each row of lanes computes
+//! from its own copy of A and B, so a missing copy gives a wrong result.
+
+use super::bit;
+use super::float::Float;
+use super::integer_ops::part;
+use crate::constants;
+use crate::wave::Wave;
+use half::{bf16, f16};
+use std::array;
+use wavec_isa::Inst;
+
+const SIZE: usize = 16;
+
+#[derive(Clone, Copy)]
+enum Element {
+    Half,
+    Brain,
+    Single,
+    Integer(u32),
+}
+
+impl Element {
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "f16" => Self::Half,
+            "bf16" => Self::Brain,
+            "f32" => Self::Single,
+            "iu4" => Self::Integer(4),
+            "iu8" => Self::Integer(8),
+            "i32" => Self::Integer(32),
+            _ => return None,
+        })
+    }
+
+    fn bits(self) -> u32 {
+        match self {
+            Self::Half | Self::Brain => 16,
+            Self::Single => 32,
+            Self::Integer(bits) => bits,
+        }
+    }
+
+    /// Element `index` of a word. Every sum of integers here is exact in an `f64`.
+    fn get(self, word: u32, index: u32, signed: bool) -> f64 {
+        let bits = part(word, index, self.bits(), signed);
+        match self {
+            Self::Half => f16::with_bits(bits as u64).wide(),
+            Self::Brain => bf16::with_bits(bits as u64).wide(),
+            Self::Single => f32::with_bits(bits as u64).wide(),
+            Self::Integer(_) => bits as f64,
+        }
+    }
+
+    fn encode(self, value: f64, clamp: bool) -> u32 {
+        match self {
+            Self::Half => f16::nearest(value).bits() as u32,
+            Self::Brain => bf16::nearest(value).bits() as u32,
+            Self::Single => f32::nearest(value).to_bits(),
+            Self::Integer(_) if clamp => value as i32 as u32,
+            Self::Integer(_) => value as i64 as u32,
+        }
+    }
+}
+
+pub(super) struct Matrix {
+    factor: Element,
+    sum: Element,
+}
+
+impl Matrix {
+    pub fn named(name: &str) -> Option<Self> {
+        let (sum, factor) = name.strip_prefix("wmma_")?.split_once("_16x16x16_")?;
+        Some(Self { factor: Element::named(factor)?, sum: Element::named(sum)? })
+    }
+
+    /// Writes every lane, whatever exec holds.
+    pub fn run(&self, inst: &Inst, wave: &mut Wave) {
+        let [a, b] = [0, 1].map(|source| self.factors(inst, source, wave));
+        let rows_per_register = wave.lanes / SIZE;
+        let half = u32::from(self.sum.bits() == 16 && bit(inst.modifiers().op_sel, 2));
+        let written = (u32::MAX >> (32 - self.sum.bits())) << (16 * half);
+        let registers: Vec<Vec<u32>> = (0..SIZE / rows_per_register)
+            .map(|register| {
+                let element = |lane: usize| {
+                    let row = &a[lane / SIZE * SIZE + register * rows_per_register + lane / SIZE];
+                    let products = row.iter().zip(&b[lane]).map(|(a, b)| a * b);
+                    let sum = products.sum::<f64>() + self.addend(inst, wave, register as u8, lane, half);
+                    self.sum.encode(sum, inst.modifiers().clamp) << (16 * half)
+                };
+                (0..wave.lanes).map(element).collect()
+            })
+            .collect();
+        for (register, values) in (0..).zip(registers) {
+            for (old, value) in wave.vgpr_mut(inst.dst[0], register).iter_mut().zip(values) {
+                *old = *old & !written | value;
+            }
+        }
+    }
+
+    /// Each lane's row of A or column of B.
+    fn factors(&self, inst: &Inst, source: usize, wave: &Wave) -> Vec<[f64; SIZE]> {
+        let (modifiers, per_word) = (inst.modifiers(), 32 / self.factor.bits() as usize);
+        let negated = [modifiers.neg, modifiers.abs].map(|mask| bit(mask, source));
+        let element = |lane: usize, index: usize| {
+            let word = wave.vgpr(inst.src[source], (index / per_word) as u8)[lane];
+            // On integers, the bit that negates a float says that they are signed.
+            let value = self.factor.get(word, (index % per_word) as u32, negated[0]);
+            if self.factor.bits() == 16 && negated[index % 2] { -value } else { value }
+        };
+        (0..wave.lanes).map(|lane| array::from_fn(|index| element(lane, index))).collect()
+    }
+
+    fn addend(&self, inst: &Inst, wave: &Wave, register: u8, lane: usize, half: u32) -> f64 {
+        let (operand, modifiers) = (inst.src[2], inst.modifiers());
+        let value = if operand.is_vgpr() {
+            self.sum.get(wave.vgpr(operand, register)[lane], half, true)
+        } else if self.sum.bits() == 16 && constants::is_inline_float(operand) {
+            f32::from_bits(wave.scalar(operand, inst.literal)).wide()
+        } else {
+            self.sum.get(wave.scalar(operand, inst.literal), 0, true)
+        };
+        let value = if bit(modifiers.abs, 2) { value.abs() } else { value };
+        if bit(modifiers.neg, 2) { -value } else { value }
+    }
+}

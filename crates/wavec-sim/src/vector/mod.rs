@@ -1,0 +1,257 @@
+//! The vector ALU.
+//!
+//! Most opcodes are a [`kernel`] applied to each lane. This file binds a kernel's parameters to an
+//! instruction's operands; packed math and VOPD come out as two bound kernels that run together.
+
+mod compare;
+mod convert;
+mod cross_lane;
+pub(crate) mod float;
+mod float_ops;
+mod integer_ops;
+mod kernel;
+mod lanewise;
+mod matrix;
+
+pub(crate) use float_ops::cube_face;
+pub(crate) use lanewise::Latches;
+
+use crate::constants;
+use crate::wave::Wave;
+use cross_lane::CrossLane;
+use float::{Float, Round};
+use half::{bf16, f16};
+use kernel::{Kernel, Type, kernel};
+use lanewise::{Lanewise, Source};
+use matrix::Matrix;
+use wavec_isa::{Inst, Modifiers, Operand};
+
+/// What a VALU instruction does.
+pub(crate) struct Valu(Work);
+
+enum Work {
+    Nothing,
+    Lanewise(Vec<Lanewise>),
+    CrossLane(CrossLane),
+    Matrix(Matrix),
+}
+
+impl Valu {
+    /// The meaning of `v_{name}`.
+    pub fn new(name: &str, inst: &Inst) -> Option<Self> {
+        let work = match name {
+            "nop" | "pipeflush" => Some(Work::Nothing),
+            _ => (CrossLane::named(name).map(Work::CrossLane))
+                .or_else(|| Matrix::named(name).map(Work::Matrix))
+                .or_else(|| Binder::new(inst).bind(name).map(Work::Lanewise)),
+        };
+        work.map(Self)
+    }
+
+    /// The two halves of a VOPD instruction as one.
+    pub fn with(self, other: Self) -> Option<Self> {
+        let (Work::Lanewise(mut x), Work::Lanewise(y)) = (self.0, other.0) else { return None };
+        x.extend(y);
+        Some(Self(Work::Lanewise(x)))
+    }
+
+    /// The operand that is read as one bit per lane, if any.
+    pub fn mask_source(&self) -> Option<Operand> {
+        self.sources().find(|source| source.kind == Type::Mask).map(|source| source.operand)
+    }
+
+    /// The operand that is written as one bit per lane, if any.
+    pub fn mask_result(&self) -> Option<Operand> {
+        self.operations().iter().find(|operation| operation.kernel.flag).map(|operation| operation.mask)
+    }
+
+    /// The operands that are read as numbers.
+    pub fn value_sources(&self) -> impl Iterator<Item = Operand> {
+        self.sources().filter(|source| source.kind != Type::Mask).map(|source| source.operand)
+    }
+
+    /// Whether a sign modifier stands on an integer source.
+    pub fn modifies_integer(&self) -> bool {
+        self.sources().any(|source| (source.neg || source.abs) && !source.kind.is_float())
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.operations().iter().flat_map(|operation| &operation.sources)
+    }
+
+    fn operations(&self) -> &[Lanewise] {
+        if let Work::Lanewise(operations) = &self.0 { operations } else { &[] }
+    }
+
+    pub fn run(&self, inst: &Inst, wave: &mut Wave, latches: &mut Latches) {
+        match &self.0 {
+            Work::Nothing => {}
+            Work::Lanewise(operations) => lanewise::run(operations, wave, latches),
+            Work::CrossLane(operation) => operation.run(inst, wave),
+            Work::Matrix(matrix) => matrix.run(inst, wave),
+        }
+    }
+}
+
+/// Whether `v_{name}` runs on the transcendental unit.
+pub(crate) fn is_transcendental(name: &str) -> bool {
+    name.rsplit_once('_').is_some_and(|(stem, _)| float_ops::is_transcendental(stem))
+}
+
+fn bit(mask: u8, index: usize) -> bool {
+    mask >> index & 1 != 0
+}
+
+fn find_kernel(name: &str) -> Option<Kernel> {
+    let (stem, suffix) = name.rsplit_once('_')?;
+    match name.split_once('_')? {
+        ("cvt", rest) => convert::find(rest),
+        ("cmp" | "cmpx", _) => compare::find(stem.split_once('_')?.1, suffix),
+        _ => float_ops::find(stem, suffix).or_else(|| integer_ops::find(stem, suffix)),
+    }
+}
+
+/// Binds kernels to the operands of one instruction.
+struct Binder<'a> {
+    inst: &'a Inst,
+    modifiers: Modifiers,
+}
+
+impl<'a> Binder<'a> {
+    fn new(inst: &'a Inst) -> Self {
+        Self { inst, modifiers: inst.modifiers() }
+    }
+
+    fn bind(&self, name: &str) -> Option<Vec<Lanewise>> {
+        let result = self.inst.dst[0];
+        let halves = [result, result.high_half()];
+        if convert::find_half(name).is_some() {
+            let half = |index: usize| {
+                let kernel = convert::find_half(name)?;
+                let source = self.source(index, kernel.sources[0]);
+                Some(self.operation(kernel, vec![source], halves[index]))
+            };
+            return (0..2).map(half).collect();
+        }
+        match name.split_once('_')? {
+            ("pk", scalar) => halves.into_iter().map(|half| self.packed(scalar, half)).collect(),
+            ("swap", suffix) => {
+                let (a, b) = (result, self.inst.src[0]);
+                [(a, b), (b, a)].into_iter().map(|(to, from)| self.copy(suffix, to, from)).collect()
+            }
+            ("fma", "mix_f32") => Some(vec![self.mixed(kernel(f32::fused), result)]),
+            ("fma", "mixlo_f16") => Some(vec![self.mixed(kernel(fma_to_half), halves[0])]),
+            ("fma", "mixhi_f16") => Some(vec![self.mixed(kernel(fma_to_half), halves[1])]),
+            ("dot4" | "dot8", _) => Some(vec![self.integer_dot(name)?]),
+            ("dot2" | "dot2acc", _) => Some(vec![self.float_dot(name)?]),
+            _ => Some(vec![self.plain(name)?]),
+        }
+    }
+
+    fn source(&self, index: usize, kind: Type) -> Source {
+        let (operand, Modifiers { neg, abs, dpp, .. }) = (self.inst.src[index], self.modifiers);
+        let (high, dpp) = (operand.is_high_half(), dpp.filter(|_| index == 0));
+        Source { operand, kind, high, abs: bit(abs, index), neg: bit(neg, index), widened: false, dpp }
+    }
+
+    /// What the low or the high half of a VOP3P instruction reads of a source.
+    fn packed_source(&self, index: usize, kind: Type, high: bool) -> Source {
+        let Modifiers { neg, abs, op_sel, op_sel_hi, .. } = self.modifiers;
+        let (neg, select) = if high { (abs, op_sel_hi) } else { (neg, op_sel) };
+        Source { high: bit(select, index), neg: bit(neg, index), abs: false, ..self.source(index, kind) }
+    }
+
+    fn operation(&self, kernel: Kernel, sources: Vec<Source>, result: Operand) -> Lanewise {
+        let mask = self.inst.dst[usize::from(kernel.value.is_some())];
+        let Modifiers { clamp, omod, .. } = self.modifiers;
+        Lanewise { kernel, sources, result, mask, literal: self.inst.literal, clamp, omod }
+    }
+
+    fn plain(&self, name: &str) -> Option<Lanewise> {
+        let kernel = find_kernel(name)?;
+        let mut sources: Vec<_> = kernel.sources.iter().enumerate().map(|(at, &kind)| self.source(at, kind)).collect();
+        // Hardware swaps the sources of reversed integer opcodes before DPP (Mesa's README-ISA.md).
+        if name.contains("rev_") && sources.len() > 1 && !sources[0].kind.is_float() {
+            sources[1].dpp = sources[0].dpp.take();
+        }
+        Some(self.operation(kernel, sources, self.inst.dst[0]))
+    }
+
+    fn copy(&self, suffix: &str, to: Operand, from: Operand) -> Option<Lanewise> {
+        let kernel = integer_ops::find("mov", suffix)?;
+        let source = Source { operand: from, high: from.is_high_half(), ..self.source(0, kernel.sources[0]) };
+        Some(self.operation(kernel, vec![source], to))
+    }
+
+    fn packed(&self, name: &str, half: Operand) -> Option<Lanewise> {
+        let (kernel, high) = (find_kernel(name)?, half.is_high_half());
+        let sources = kernel.sources.iter().enumerate().map(|(index, &kind)| match name {
+            // This one is VOP2, which has no fields to choose halves with.
+            "fmac_f16" => self.fixed_half(index, kind, high),
+            _ => self.packed_source(index, kind, high),
+        });
+        let sources = sources.collect();
+        Some(self.operation(kernel, sources, half))
+    }
+
+    /// A half of a packed source outside VOP3P, where an inline constant fills both halves.
+    fn fixed_half(&self, index: usize, kind: Type, high: bool) -> Source {
+        let source = self.source(index, kind);
+        Source { high: high && !constants::is_inline(source.operand), ..source }
+    }
+
+    fn mixed(&self, kernel: Kernel, result: Operand) -> Lanewise {
+        let source = |index| match bit(self.modifiers.op_sel_hi, index) {
+            true => {
+                Source { high: bit(self.modifiers.op_sel, index), widened: true, ..self.source(index, Type::Float16) }
+            }
+            false => self.source(index, Type::Float32),
+        };
+        self.operation(kernel, (0..3).map(source).collect(), result)
+    }
+
+    fn integer_dot(&self, name: &str) -> Option<Lanewise> {
+        let signs = Some([0, 1].map(|index| bit(self.modifiers.neg, index)));
+        let kernel = match name {
+            "dot4_i32_iu8" => integer_ops::dot_product(8, signs),
+            "dot8_i32_iu4" => integer_ops::dot_product(4, signs),
+            "dot4_u32_u8" => integer_ops::dot_product(8, None),
+            "dot8_u32_u4" => integer_ops::dot_product(4, None),
+            _ => return None,
+        };
+        let sources = (0..3).map(|index| Source { neg: false, abs: false, ..self.source(index, Type::Int32) });
+        Some(self.operation(kernel, sources.collect(), self.inst.dst[0]))
+    }
+
+    fn float_dot(&self, name: &str) -> Option<Lanewise> {
+        fn sum<F: Float>(factors: [F; 4], addend: f64) -> f64 {
+            let [a_low, b_low, a_high, b_high] = factors.map(F::wide);
+            a_low * b_low + a_high * b_high + addend
+        }
+        let brain = |bits: u16| bf16::from_bits(bits).flushed();
+        let kernel = match name.split_once('_')?.1 {
+            "f32_f16" => kernel(|a: f16, b, c, d, e: f32| f32::nearest(sum([a, b, c, d], e.wide()))),
+            "f16_f16" => kernel(|a: f16, b, c, d, e: f16| f16::nearest(sum([a, b, c, d], e.wide()))),
+            "f32_bf16" => kernel(move |a, b, c, d, e: f32| f32::nearest(sum([a, b, c, d].map(brain), e.wide()))),
+            "bf16_bf16" => kernel(move |a, b, c, d, e: u16| {
+                bf16::nearest(sum([a, b, c, d].map(brain), brain(e).wide())).flushed().to_bits()
+            }),
+            _ => return None,
+        };
+        let factor = |(index, high)| match name.starts_with("dot2_f32") {
+            true => self.packed_source(index, kernel.sources[0], high),
+            false => self.fixed_half(index, kernel.sources[0], high),
+        };
+        let mut sources = Vec::from([(0, false), (1, false), (0, true), (1, true)].map(factor));
+        sources.push(self.source(2, kernel.sources[4]));
+        for source in &mut sources {
+            // An inline bfloat16 is the upper half of the single-precision constant.
+            source.high |= source.kind == Type::Int16 && constants::is_inline_float(source.operand);
+        }
+        Some(Lanewise { clamp: false, omod: 0, ..self.operation(kernel, sources, self.inst.dst[0]) })
+    }
+}
+
+fn fma_to_half(a: f32, b: f32, c: f32, mode: Round) -> f16 {
+    f16::rounded(a.fused(b, c, mode).wide(), mode)
+}
