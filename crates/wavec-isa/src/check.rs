@@ -208,13 +208,14 @@ fn image(op: Op, image: Image) -> Verdict {
 
 fn valu(chip: &Chip, inst: &Inst) -> Verdict {
     let info = inst.op.info();
-    for (source, kind) in inst.src.into_iter().zip(info.src) {
+    for (slot, (source, kind)) in inst.src.into_iter().zip(info.src).enumerate() {
         let has_halves = kind.is_half() && info.format != Format::Vop3p;
         // LLVM has no syntax for the high half of a scalar there.
         let is_nameable = source.is_vgpr() || inst.op != Op::v_cndmask_b16;
         require(!source.is_high_half() || has_halves && is_nameable, "a source cannot be a high half")?;
-        // LLVM cannot write a wider literal for a mixed-precision source, even one that is read as f32.
-        let is_narrow_literal = source.is_literal() && (kind.is_half() || inst.op.has(OpFlags::MIXED));
+        // LLVM takes these shift counts for 16-bit, and so a mixed-precision source even where it is read as f32.
+        let is_count = slot == 2 && matches!(inst.op, Op::v_alignbit_b32 | Op::v_alignbyte_b32);
+        let is_narrow_literal = source.is_literal() && (kind.is_half() || is_count || inst.op.has(OpFlags::MIXED));
         require(!is_narrow_literal || inst.literal <= 0xffff, "a 16-bit literal has bits above the 16th")?;
     }
     // LLVM refuses or rewrites these literals when they have a sign modifier.
@@ -225,6 +226,9 @@ fn valu(chip: &Chip, inst: &Inst) -> Verdict {
         require(is_plain && !inst.op.has(OpFlags::MIXED), "this literal takes no modifiers")?;
     }
     require(!inst.dst[0].is_high_half() || info.dst[0].is_half(), "the result cannot be a high half")?;
+
+    // Unlike other packed opcodes, it copies an inline constant to both halves.
+    require(inst.op != Op::v_pk_fmac_f16 || !inst.src[0].is_inline(), "this opcode needs a literal instead")?;
 
     let mut on_bus: Vec<_> = inst.src.iter().filter(|source| source.uses_constant_bus()).collect();
     on_bus.sort_by_key(|source| source.code());

@@ -6,7 +6,7 @@ use wavec_isa::{Chip, Decoded, Form, Inst, Kind, Op, Operand, WaveSize};
 
 const CHIP: &Chip = Chip::GFX1100;
 const WAVES: [WaveSize; 2] = [WaveSize::W32, WaveSize::W64];
-const SAMPLES_PER_FORM: usize = 12;
+const SAMPLES_PER_FORM: usize = 24;
 
 fn encode(wave: WaveSize, decoded: &Decoded) -> Vec<u32> {
     let mut words = Vec::new();

@@ -1,0 +1,60 @@
+use super::*;
+
+/// Over 128 KiB of code, with clauses that must not be split.
+fn bulk() -> Vec<Inst> {
+    [store(0), store(1), store(2), add(5, 6, 7)].repeat(5000)
+}
+
+/// Follows the branches, taking the conditional ones as `decisions` says, and returns the marks that are passed.
+fn walk(words: &[u32], decisions: &[bool]) -> Vec<u32> {
+    let (mut at, mut marks, mut decisions, mut in_clause) = (0, Vec::new(), decisions.iter(), 0u32);
+    loop {
+        let decoded = wavec_isa::decode(PLAIN.chip, PLAIN.wave, &words[at..]).unwrap();
+        let Inst { op, literal, .. } = decoded.inst;
+        assert!(in_clause == 0 || op == Op::global_store_b32);
+        (at, in_clause) = (at + decoded.dwords, in_clause.saturating_sub(1));
+        match op {
+            Op::s_endpgm => return marks,
+            Op::s_movk_i32 => marks.push(literal),
+            Op::s_clause => in_clause = literal + 1,
+            Op::s_cbranch_scc1 if !decisions.next().unwrap() => {}
+            Op::s_cbranch_scc1 | Op::s_branch => at = at.strict_add_signed((literal as i16).into()),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn long_branches_arrive_in_both_directions() {
+    let blocks: &[&[Inst]] = &[
+        &[mark(0), branch(4)],
+        &[mark(1), branch(6)],
+        &bulk(),
+        &[mark(3), branch(1)],
+        &[mark(4)],
+        &[bulk(), vec![mark(5), branch(1)]].concat(),
+        &[mark(6), END],
+    ];
+    let (words, length) = finish(program(blocks), &PLAIN);
+    assert!(4 * length > 2 * (128 << 10));
+    assert_eq!(walk(&words, &[false; 4]), [0, 1, 3, 4, 5, 6]);
+    assert_eq!(walk(&words, &[true, true, false, true, true]), [0, 4, 5, 1, 3, 1, 6]);
+}
+
+#[test]
+fn constants_are_found_behind_the_padding() {
+    let address = [
+        Inst::new(Op::s_getpc_b64, &[Operand::sgpr(0, 2)], &[]),
+        Inst { literal: 4, ..Inst::new(Op::s_add_u32, &[s(0)], &[s(0), Operand::LITERAL]) },
+        Inst::new(Op::s_addc_u32, &[s(1)], &[s(1), Operand::int(0)]),
+    ];
+    for skipped in [vec![mark(0)], bulk()] {
+        let code =
+            Code { constants: vec![1, 2, 3, 4, 5, 6], ..program(&[&[branch(2)][..], &skipped, &address, &[END]]) };
+        let (words, length) = finish(code, &Settings { schedule: true, ..PLAIN });
+        let pc = words.iter().position(|&word| word == 0xbe80_4700).unwrap() + 1;
+        assert_eq!(words[pc + words[pc + 1] as usize / 4..], [0x0605]);
+        let padding = &words[length..words.len() - 2];
+        assert!(padding.len() >= 96 && padding.iter().all(|&word| word == 0xbf9f_0000));
+    }
+}
