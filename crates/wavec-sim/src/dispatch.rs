@@ -2,6 +2,7 @@
 
 use crate::bits::low_mask;
 use crate::code::Code;
+use crate::memory::ADDRESS_MASK;
 use crate::settings::Settings;
 use crate::wave::Wave;
 use crate::workgroup::Processor;
@@ -66,7 +67,7 @@ impl Dispatch {
     pub fn run(&self, memory: &mut Memory) -> Result<Report, Error> {
         let settings = Settings::new(self.rsrc, self.wave);
         self.validate(&settings).map_err(Error::Setup)?;
-        let code = Code::new(self.chip, self.wave, self.entry, memory)?;
+        let code = Code::new(self.chip, self.wave, self.entry & ADDRESS_MASK, memory)?;
         memory.invalidate_caches();
 
         let mut processor = Processor::new(&code, &settings, self.budget);
@@ -112,11 +113,13 @@ impl Dispatch {
     fn start_wave(&self, settings: &Settings, group: [u32; 3], index: u32, wave_count: u32) -> Wave {
         let lanes = self.wave.lanes();
         let scratch = if settings.scratch_enabled { self.scratch_per_wave } else { 0 };
-        let mut wave = Wave::new(lanes as usize, settings.vgprs, scratch as usize, self.entry, settings.mode);
+        let mut wave =
+            Wave::new(lanes as usize, settings.vgprs, scratch as usize, self.entry & ADDRESS_MASK, settings.mode);
 
         let ids = group.into_iter().zip(settings.group_id_enabled).filter_map(|(id, enabled)| enabled.then_some(id));
-        // Bits 6 to 17 are the ordered-append term, which is zero unless that feature is on.
-        let size_word = settings.group_size_enabled.then_some(wave_count | index << 20 | u32::from(index == 0) << 31);
+        // With ordered append off, its term in bits 6 to 17 is the index too; ACO reads it there.
+        let size_word =
+            settings.group_size_enabled.then_some(wave_count | index << 6 | index << 20 | u32::from(index == 0) << 31);
         for (sgpr, value) in wave.sgprs.iter_mut().zip(self.user_sgprs.iter().copied().chain(ids).chain(size_word)) {
             *sgpr = value;
         }

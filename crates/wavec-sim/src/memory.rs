@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 /// Hardware ignores the rest of an address.
-const ADDRESS_MASK: u64 = (1 << 48) - 1;
+pub(crate) const ADDRESS_MASK: u64 = (1 << 48) - 1;
 
 struct Region {
     start: u64,

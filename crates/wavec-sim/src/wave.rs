@@ -63,7 +63,7 @@ pub(crate) enum Status {
 
 pub(crate) struct Wave {
     pub lanes: usize,
-    /// The address of the next instruction.
+    /// The address of the next instruction. It has 48 bits, and `s_getpc` gives zeros above them.
     pub pc: u64,
     pub status: Status,
     /// By operand code, so with VCC, M0 and exec.

@@ -3,6 +3,7 @@
 use crate::Problem;
 use crate::bits::field;
 use crate::constants::Wide;
+use crate::memory::ADDRESS_MASK;
 use crate::wave::{Status, Wave};
 use wavec_isa::{Inst, Operand};
 
@@ -100,7 +101,7 @@ impl Control {
             Self::Call | Self::GetPc | Self::Jump => {
                 wave.pc = match self {
                     Self::Call => target,
-                    Self::Jump => wave.scalar_pair(inst.src[0], inst.literal, Wide::Unsigned),
+                    Self::Jump => wave.scalar_pair(inst.src[0], inst.literal, Wide::Unsigned) & ADDRESS_MASK,
                     _ => next,
                 };
                 wave.set_scalar(inst.dst[0], next);

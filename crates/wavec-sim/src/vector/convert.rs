@@ -10,11 +10,13 @@ fn to_float<From: Value + Into<f64>, To: Float + Value>() -> Kernel {
 }
 
 fn to_snorm<F: Float + Value>() -> Kernel {
-    kernel(|a: F| (a.wide().clamp(-1.0, 1.0) * 32767.0).round_ties_even() as i16)
+    kernel(|a: F| ((a.wide() as f32).clamp(-1.0, 1.0) * 32767.0).round_ties_even() as i16)
 }
 
+/// The guide does not say how this rounds. Cards pass piglit's test of `packUnorm2x16`, which
+/// takes 0.9 to 58982, so the product is rounded to single precision first.
 fn to_unorm<F: Float + Value>() -> Kernel {
-    kernel(|a: F| (a.wide() * 65535.0).round_ties_even() as u16)
+    kernel(|a: F| (a.wide() as f32 * 65535.0).round_ties_even() as u16)
 }
 
 /// The kernel of `v_cvt_{name}`.
