@@ -9,7 +9,7 @@ use std::ops::Range;
 use wavec_isa::{Dependencies, Errata, Form, Format, Inst, Kind, Op, OpFlags, Operand, WaveSize};
 
 use super::flow::{Analysis, Flow};
-use super::{Code, Settings};
+use super::{Code, Settings, writes_exec};
 
 /// What must come before an instruction.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -67,6 +67,15 @@ fn pairs(operand: Operand) -> u64 {
 }
 
 const VCC_PAIR: u64 = 1 << (Operand::VCC_LO.code() / 2);
+
+/// The counters that cover VALU's writes of these pairs.
+#[inline]
+fn valu_counters(pairs: u64) -> Dependencies {
+    let mut counters = Dependencies::empty();
+    counters.set(Dependencies::VA_VCC, pairs & VCC_PAIR != 0);
+    counters.set(Dependencies::VA_SDST, pairs & !VCC_PAIR != 0);
+    counters
+}
 
 /// What has happened lately. In the masks of ages, bit n stands for the VALU instruction that has n others after it.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -176,11 +185,8 @@ impl Recent {
     /// VALUMaskWrite: the waits before an ALU instruction reads these SGPR pairs.
     #[inline]
     fn stale_masks(&self, read: u64) -> Dependencies {
-        let by_valu = self.masks_written_by_valu & read;
-        let mut wait = Dependencies::empty();
+        let mut wait = valu_counters(self.masks_written_by_valu & read);
         wait.set(Dependencies::SA_SDST, self.masks_written_by_salu & read != 0);
-        wait.set(Dependencies::VA_VCC, by_valu & VCC_PAIR != 0);
-        wait.set(Dependencies::VA_SDST, by_valu & !VCC_PAIR != 0);
         wait
     }
 
@@ -265,7 +271,10 @@ impl HazardPlanner {
             remedy.wait |= stale;
             // Fetching another SGPR shows that earlier masks have been read.
             let earlier = if scalars == 0 { recent.masks } else { 0 };
-            recent.masks_written_by_valu |= earlier & (pairs(inst.dst[0]) | pairs(inst.dst[1]));
+            let results = pairs(inst.dst[0]) | pairs(inst.dst[1]);
+            recent.masks_written_by_valu |= earlier & results;
+            // A scalar result is held back until SALU's are written, though too late for this instruction's sources.
+            recent.masks_written_by_salu &= if results == 0 { u64::MAX } else { 0 };
             recent.masks = earlier | pairs(mask);
         }
 
@@ -273,10 +282,9 @@ impl HazardPlanner {
         let is_transcendental = info.flags.contains(OpFlags::TRANSCENDENTAL) && errata.contains(Errata::TRANS_USE);
         let matters = is_transcendental || errata.contains(Errata::PARTIAL_FORWARDING);
         recent.advance(if matters { written } else { 0 }, is_transcendental);
-        if info.flags.intersects(OpFlags::WRITES_EXEC | OpFlags::WMMA) {
-            recent.after_cmpx = info.flags.contains(OpFlags::WRITES_EXEC) && errata.contains(Errata::CMPX_PERMLANE);
-            let is_wmma = info.flags.contains(OpFlags::WMMA) && errata.contains(Errata::WMMA_OVERLAP);
-            recent.wmma_result = is_wmma.then_some((inst.dst[0].code(), inst.dst[0].end()));
+        recent.after_cmpx = writes_exec(inst) & errata.contains(Errata::CMPX_PERMLANE);
+        if info.flags.contains(OpFlags::WMMA) && errata.contains(Errata::WMMA_OVERLAP) {
+            recent.wmma_result = Some((inst.dst[0].code(), inst.dst[0].end()));
         }
         if errata.contains(Errata::LDS_DIRECT) {
             recent.used_by_valu |= read() | written;
@@ -288,12 +296,14 @@ impl HazardPlanner {
     fn scalar(&mut self, inst: &Inst) -> Remedy {
         let (recent, mut remedy) = (&mut self.recent, Remedy::default());
         if recent.tracks_masks() {
-            remedy.wait = recent.stale_masks(pairs(inst.src[0]) | pairs(inst.src[1]));
+            // SALU waits by itself for VALU's results, in VCC or in the other SGPRs as its operands need.
+            let read = pairs(inst.src[0]) | pairs(inst.src[1]);
+            recent.wait(valu_counters(read | pairs(inst.dst[0])));
+            remedy.wait = recent.stale_masks(read);
             recent.wait(remedy.wait);
             recent.masks_written_by_salu |= recent.masks & pairs(inst.dst[0]);
         }
-        let writes_exec = inst.op.has(OpFlags::WRITES_EXEC) | inst.dst[0].overlaps(Operand::EXEC_LO.with_dwords(2));
-        recent.exec_writes |= u8::from(writes_exec & self.errata.contains(Errata::PARTIAL_FORWARDING));
+        recent.exec_writes |= u8::from(writes_exec(inst) & self.errata.contains(Errata::PARTIAL_FORWARDING));
         if inst.op == Op::s_waitcnt_depctr {
             recent.wait(Dependencies::from_immediate(inst.literal as u16));
         } else if inst.op.has(OpFlags::JUMP) {

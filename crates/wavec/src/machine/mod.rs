@@ -19,7 +19,7 @@ mod waits;
 
 use std::ops::Range;
 
-use wavec_isa::{Chip, EncodeError, Inst, WaveSize};
+use wavec_isa::{Chip, EncodeError, Inst, OpFlags, Operand, WaveSize};
 
 pub use waits::{Accesses, wait_for};
 
@@ -57,6 +57,15 @@ impl Block {
 
 /// How many instructions make the address of the constants.
 const CONSTANT_ADDRESS_LENGTH: usize = 3;
+
+const EXEC: Operand = Operand::EXEC_LO.with_dwords(2);
+
+/// Whether `inst` writes exec, by its opcode or as a named result.
+#[inline]
+fn writes_exec(inst: &Inst) -> bool {
+    let is_exec = |result: Operand| result.code() & !1 == EXEC.code();
+    inst.op.has(OpFlags::WRITES_EXEC) | is_exec(inst.dst[0]) | is_exec(inst.dst[1])
+}
 
 /// What the passes need to know besides the code.
 #[derive(Clone, Copy, Debug)]

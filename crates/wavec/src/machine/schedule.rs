@@ -8,7 +8,7 @@ use wavec_isa::{Inst, Op, OpFlags, Operand, WaveSize};
 
 use super::pairing::{Candidate, Fit, pair};
 use super::timing::{CODES, Timing, row};
-use super::{CONSTANT_ADDRESS_LENGTH, Code};
+use super::{CONSTANT_ADDRESS_LENGTH, Code, writes_exec};
 
 /// A set of the nodes of a region.
 type Nodes = u64;
@@ -74,9 +74,7 @@ impl Default for Scheduler {
 
 #[inline]
 fn ends_region(inst: &Inst) -> bool {
-    inst.op.has(OpFlags::ORDERED | OpFlags::JUMP | OpFlags::MESSAGE | OpFlags::BARE | OpFlags::WRITES_EXEC)
-        | inst.dst[0].overlaps(Operand::EXEC_LO.with_dwords(2))
-        | inst.dst[1].overlaps(Operand::EXEC_LO.with_dwords(2))
+    inst.op.has(OpFlags::ORDERED | OpFlags::JUMP | OpFlags::MESSAGE | OpFlags::BARE) | writes_exec(inst)
 }
 
 impl Scheduler {

@@ -1,6 +1,7 @@
 use super::*;
 
 const WAVE64: Settings = Settings { wave: WaveSize::W64, ..PLAIN };
+const NOP: Inst = Inst::immediate(Op::s_nop, 0);
 
 fn remedies(blocks: &[&[Inst]], settings: &Settings) -> String {
     let mut found = lines(blocks, settings);
@@ -18,15 +19,11 @@ fn assert_hazard(settings: &Settings, trigger: &[Inst], cure: &[Inst], victim: I
     let diamond = |left: &[Inst], right: &[Inst]| {
         found(&[&with(trigger, branch(2)), &with(left, jump(3)), right, victim, &[END]])
     };
-    assert_eq!(diamond(cure, &[mark(0)]), remedy, "by the right arm");
-    assert_eq!(diamond(&[mark(0)], cure), remedy, "by the left arm");
+    assert_eq!(diamond(cure, &[NOP]), remedy, "by the right arm");
+    assert_eq!(diamond(&[NOP], cure), remedy, "by the left arm");
     assert_eq!(diamond(cure, cure), "", "cured in both arms");
     let far = fillers(8);
-    assert_eq!(
-        found(&[&[mark(0)], victim, &far, &[store(60)], trigger, &[branch(1)], &[END]]),
-        remedy,
-        "by a back edge"
-    );
+    assert_eq!(found(&[&[NOP], victim, &far, &[store(60)], trigger, &[branch(1)], &[END]]), remedy, "by a back edge");
 }
 
 fn fillers(count: usize) -> Vec<Inst> {
@@ -77,7 +74,8 @@ fn mask_write() {
     let cure = [scalar_load(50)];
     assert_hazard(&WAVE64, &[select(pair), by_salu], &cure, reader(pair), "depctr_sa_sdst(0)");
     assert_hazard(&WAVE64, &[select(pair), compare(pair)], &cure, select(pair), "depctr_va_sdst(0)");
-    assert_hazard(&WAVE64, &[select(vcc), compare(vcc)], &cure, reader(vcc), "depctr_va_vcc(0)");
+    assert_hazard(&WAVE64, &[select(vcc), compare(vcc)], &cure, select(vcc), "depctr_va_vcc(0)");
+    assert_eq!(remedies(&[&[select(pair), compare(pair), reader(pair), END]], &WAVE64), "");
     let other_read = Inst::new(Op::v_mov_b32, &[v(9)], &[s(20)]);
     assert_eq!(remedies(&[&[select(pair), other_read, by_salu, reader(pair), END]], &WAVE64), "");
 }

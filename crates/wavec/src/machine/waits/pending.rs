@@ -5,6 +5,7 @@
 use wavec_isa::{Format, Inst, OpFlags, Operand};
 
 use super::{Counter, Wait};
+use crate::machine::EXEC;
 
 /// Operations that share a counter and rules of order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -104,7 +105,6 @@ impl Hold {
     }
 }
 
-const EXEC: Operand = Operand::EXEC_LO.with_dwords(2);
 /// In [`Pending::busy`], beside a bit for each counter.
 const SCRATCH_STORES: u8 = 1 << 4;
 
