@@ -158,13 +158,18 @@ impl Code {
 mod tests {
     use super::*;
 
-    /// Graphics, ray tracing, traps, the global data share, flat addresses and video instructions.
-    const NOT_EMULATED: &[&str] = &[];
+    /// Starts of mnemonics: graphics, ray tracing, and what no Vulkan shader needs.
+    const NOT_EMULATED: [&str; 3] = [
+        "exp v_interp lds_ s_wait_event s_endpgm_ordered ds_add_gs ds_sub_gs ds_ordered",
+        "image_bvh ds_bvh",
+        "s_trap s_code_end v_trig_preop ds_append ds_consume flat_",
+    ];
 
     #[test]
     fn every_compute_opcode_has_a_meaning() {
         let unknown = Op::ALL.iter().filter(|&&op| Action::of(&Inst::immediate(op, 0)).is_none()).map(|op| op.name());
-        let unexpected: Vec<_> = unknown.filter(|name| !NOT_EMULATED.iter().any(|part| name.contains(part))).collect();
+        let excused = NOT_EMULATED.iter().flat_map(|line| line.split(' '));
+        let unexpected: Vec<_> = unknown.filter(|name| !excused.clone().any(|start| name.starts_with(start))).collect();
         assert_eq!(unexpected, [""; 0]);
     }
 }

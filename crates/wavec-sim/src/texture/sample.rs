@@ -126,9 +126,11 @@ impl Texture<'_> {
     /// The texel at whole coordinates that may lie outside the image, swizzled or compared.
     fn tap(&self, request: &Request, level: u32, coordinates: [i64; 3]) -> Result<Texel, Problem> {
         let (view, extent) = (self.view, self.view.extent(level));
-        let mut layer = request.layer.round_ties_even() as u32;
+        let rounded = request.layer.round_ties_even() as i32;
+        let mut layer = rounded.max(0) as u32;
         if view.shape == Dim::Cube {
-            let (first_face, face) = (6 * (layer / 8).min((view.layers / 6).saturating_sub(1)), (layer % 8).min(5));
+            let (first_face, face) =
+                (6 * (layer / 8).min((view.layers / 6).saturating_sub(1)), rounded.rem_euclid(8).min(5) as u32);
             layer = first_face + face;
             if self.sampler.seamless {
                 let taps = cube_neighbours(face, [coordinates[0], coordinates[1]], extent[0]);
