@@ -21,32 +21,30 @@ type Body = (u64, Option<u32>);
 pub fn encode(chip: &Chip, _wave: WaveSize, inst: &Inst, words: &mut Vec<u32>) -> Result<(), EncodeError> {
     let info = inst.op.info();
     let refuse = |reason| Err(EncodeError { op: inst.op, reason });
-    let mut emit = |format, bias, (fields, extra): Body| {
-        let header = layout::header(format);
-        let bits = u64::from(header.tag) | header.opcode.put(info.number(chip.generation) + bias) | fields;
-        push(words, bits, header.dwords, extra);
-    };
-    match info.format {
-        format @ (Format::Vop1 | Format::Vop2 | Format::Vopc) if inst.is_short_valu() => {
-            emit(format, 0, short_valu(inst, info));
-        }
+    let (encoding, (fields, extra)) = match info.format {
+        Format::Vop1 | Format::Vop2 | Format::Vopc if inst.is_short_valu() => (info.format, short_valu(inst, info)),
         Format::Vop1 | Format::Vop2 if info.flags.contains(OpFlags::SHORT_ONLY) => {
             return refuse("the operands need a VOP3 form, which this opcode lacks");
         }
-        format @ (Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 | Format::Vop3p | Format::Vinterp) => {
-            let encoding = if matches!(format, Format::Vop3p | Format::Vinterp) { format } else { Format::Vop3 };
-            emit(encoding, layout::vop3_bias(format), long_valu(inst, info));
-        }
-        format @ (Format::Sop1 | Format::Sop2 | Format::Sopc | Format::Sopk | Format::Sopp) => {
-            emit(format, 0, scalar(inst, info));
-        }
+        Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 => (Format::Vop3, long_valu(inst, info)),
+        Format::Vop3p | Format::Vinterp => (info.format, long_valu(inst, info)),
+        Format::Sop1 | Format::Sop2 | Format::Sopc | Format::Sopk | Format::Sopp => (info.format, scalar(inst, info)),
         _ if !inst.op.offset_range().contains(&inst.memory().offset) => return refuse("the offset is out of range"),
         Format::Mimg => match inst.encoded_address() {
-            Some(address) => emit(Format::Mimg, 0, image(inst, address)),
+            Some(address) => (Format::Mimg, image(inst, address)),
             None => return refuse("the address words from the fifth on are not adjacent"),
         },
-        format => emit(format, 0, (if info.flags.contains(OpFlags::BARE) { 0 } else { memory(inst, format) }, None)),
-    }
+        format if info.flags.contains(OpFlags::BARE) => (format, (0, None)),
+        format => (format, (memory(inst, format), None)),
+    };
+    let header = layout::header(encoding);
+    let bias = if encoding == Format::Vop3 { layout::vop3_bias(info.format) } else { 0 };
+    push(
+        words,
+        u64::from(header.tag) | header.opcode.put(info.number(chip.generation) + bias) | fields,
+        header.dwords,
+        extra,
+    );
     Ok(())
 }
 
@@ -70,13 +68,10 @@ pub fn encode_dual(_chip: &Chip, x: &Inst, y: &Inst, words: &mut Vec<u32>) -> Re
 
 #[inline]
 fn push(words: &mut Vec<u32>, bits: u64, dwords: usize, extra: Option<u32>) {
-    words.push(bits as u32);
-    if dwords == 2 {
-        words.push((bits >> 32) as u32);
-    }
-    if let Some(extra) = extra {
-        words.push(extra);
-    }
+    // Lengths vary too much to predict, so write the most and take the rest back.
+    let (length, tail) = (words.len() + dwords + usize::from(extra.is_some()), extra.unwrap_or(0));
+    words.extend_from_slice(&[bits as u32, if dwords == 2 { (bits >> 32) as u32 } else { tail }, tail]);
+    words.truncate(length);
 }
 
 #[inline]

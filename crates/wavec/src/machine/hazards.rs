@@ -9,7 +9,7 @@ use std::ops::Range;
 use wavec_isa::{Dependencies, Errata, Form, Format, Inst, Kind, Op, OpFlags, Operand, WaveSize};
 
 use super::flow::{Analysis, Flow};
-use super::{Code, Settings, writes_exec};
+use super::{Code, Settings, members, writes_exec};
 
 /// What must come before an instruction.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -162,17 +162,21 @@ impl Recent {
     #[inline]
     fn reads_unready_transcendental(&self, read: u64) -> bool {
         let ages = self.transcendentals[0] | self.transcendentals[1];
-        (0..TRANS_SHADOW as usize).any(|age| ages >> age & 1 != 0 && self.written(age) & read != 0)
+        members(ages.into()).any(|age| self.written(age) & read != 0)
     }
 
     /// VALUPartialForwarding: two sources were written on either side of a write of exec.
     fn forwards_partially(&self, sources: &[Operand]) -> bool {
         let read = all_vgprs(sources);
+        let was_read: u8 = (0..HISTORY).map(|age| u8::from(self.written(age) & read != 0) << age).sum();
+        if was_read.count_ones() < 2 {
+            return false;
+        }
         let has_twins = || {
             let is_twin = |a: Operand, b: Operand| vgprs(a) & vgprs(b) != 0 && !a.overlaps(b);
             sources.iter().any(|&a| sources.iter().any(|&b| is_twin(a, b)))
         };
-        (0..LATER_WRITE_REACH).filter(|&later| self.written(later) & read != 0).any(|later| {
+        members(was_read.into()).filter(|&later| later < LATER_WRITE_REACH).any(|later| {
             (1..=EARLIER_WRITE_REACH).any(|distance| {
                 let has_exec_write = self.exec_writes >> (later + 1) & ((1 << distance) - 1) != 0;
                 let earlier = self.written(later + distance) & read;
@@ -247,11 +251,11 @@ impl HazardPlanner {
         &self.remedies
     }
 
-    /// `other` is the Y half of a VOPD pair, or `inst` again.
+    /// `partner` is the Y half of a VOPD pair.
     #[inline]
-    fn valu(&mut self, inst: &Inst, other: &Inst) -> Remedy {
+    fn valu(&mut self, inst: &Inst, partner: Option<&Inst>) -> Remedy {
         let (recent, errata, info) = (&mut self.recent, self.errata, inst.op.info());
-        let read = || all_vgprs(&inst.src[..3]) | all_vgprs(&other.src[..3]);
+        let read = || all_vgprs(&inst.src[..3]) | partner.map_or(0, |other| all_vgprs(&other.src[..3]));
         let mut remedy = Remedy::default();
         if recent.transcendentals != [0; 2] && recent.reads_unready_transcendental(read())
             || recent.exec_writes > 1 && recent.forwards_partially(&inst.src[..3])
@@ -278,16 +282,16 @@ impl HazardPlanner {
             recent.masks = earlier | pairs(mask);
         }
 
-        let written = vgprs(inst.dst[0]) | vgprs(inst.dst[1]) | vgprs(other.dst[0]);
+        let written = || all_vgprs(&inst.dst);
         let is_transcendental = info.flags.contains(OpFlags::TRANSCENDENTAL) && errata.contains(Errata::TRANS_USE);
         let matters = is_transcendental || errata.contains(Errata::PARTIAL_FORWARDING);
-        recent.advance(if matters { written } else { 0 }, is_transcendental);
+        recent.advance(if matters { written() } else { 0 }, is_transcendental);
         recent.after_cmpx = writes_exec(inst) & errata.contains(Errata::CMPX_PERMLANE);
         if info.flags.contains(OpFlags::WMMA) && errata.contains(Errata::WMMA_OVERLAP) {
             recent.wmma_result = Some((inst.dst[0].code(), inst.dst[0].end()));
         }
         if errata.contains(Errata::LDS_DIRECT) {
-            recent.used_by_valu |= read() | written;
+            recent.used_by_valu |= read() | written() | partner.map_or(0, |other| vgprs(other.dst[0]));
         }
         remedy
     }
@@ -347,7 +351,7 @@ impl Analysis for HazardPlanner {
         for (index, inst) in range.clone().zip(&insts[range]) {
             self.remedies[index] = match inst.op.info().format {
                 _ if inst.form == Form::DualY => Remedy::default(),
-                format if format.is_valu() => self.valu(inst, &insts[index + usize::from(inst.form == Form::DualX)]),
+                format if format.is_valu() => self.valu(inst, (inst.form == Form::DualX).then(|| &insts[index + 1])),
                 format if format.is_salu() || format == Format::Sopp => self.scalar(inst),
                 format => self.memory(inst, format),
             };

@@ -67,6 +67,16 @@ fn writes_exec(inst: &Inst) -> bool {
     inst.op.has(OpFlags::WRITES_EXEC) | is_exec(inst.dst[0]) | is_exec(inst.dst[1])
 }
 
+/// The numbers of the bits in `set`, lowest first.
+#[inline]
+fn members(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let first = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        first
+    })
+}
+
 /// What the passes need to know besides the code.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {

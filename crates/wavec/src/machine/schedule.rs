@@ -8,7 +8,7 @@ use wavec_isa::{Inst, Op, OpFlags, Operand, WaveSize};
 
 use super::pairing::{Candidate, Fit, pair};
 use super::timing::{CODES, Timing, row};
-use super::{CONSTANT_ADDRESS_LENGTH, Code, writes_exec};
+use super::{CONSTANT_ADDRESS_LENGTH, Code, members, writes_exec};
 
 /// A set of the nodes of a region.
 type Nodes = u64;
@@ -17,14 +17,6 @@ const REGION: usize = Nodes::BITS as usize;
 const WINDOW: usize = 16;
 /// More cycles than any ALU result takes.
 const HORIZON: usize = 64;
-
-fn members(mut set: Nodes) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let first = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        first
-    })
-}
 
 #[derive(Clone, Copy, Default)]
 struct Node {
