@@ -13,10 +13,16 @@ use super::{CONSTANT_ADDRESS_LENGTH, Code, members, writes_exec};
 /// A set of the nodes of a region.
 type Nodes = u64;
 const REGION: usize = Nodes::BITS as usize;
-/// How many of the first waiting nodes are considered.
+/// How far ahead nodes are looked for.
 const WINDOW: usize = 16;
 /// More cycles than any ALU result takes.
 const HORIZON: usize = 64;
+
+/// The nodes that are near enough to the first of `waiting` to go before it.
+#[inline]
+fn window(waiting: Nodes) -> Nodes {
+    ((1 << WINDOW) - 1) << waiting.trailing_zeros()
+}
 
 #[derive(Clone, Copy, Default)]
 struct Node {
@@ -166,11 +172,18 @@ impl Scheduler {
         let mut waiting = Nodes::MAX >> (REGION - self.count);
         let mut clock = Clock { now: 0, computing: 0, loading: 0, finishing: [0; HORIZON] };
         while waiting != 0 {
-            let index = self.choose(waiting, &clock);
+            let mut index = self.choose(waiting, &clock);
+            let partner = self.partner(index, waiting & !(1 << index), clock.loading & !self.nodes[index].inputs);
+            // A node that lacks a partner may find one after others have gone.
+            if partner.is_none() && self.pairable >> index & 1 != 0 {
+                let is_free = |node: &Node| node.after & waiting | node.inputs & (clock.loading | clock.computing) == 0;
+                let mut singles = members(waiting & !self.pairable & window(waiting));
+                index = singles.find(|&other| is_free(&self.nodes[other])).unwrap_or(index);
+            }
             let mut node = self.nodes[index];
             let mut issued: Nodes = 1 << index;
             let inst = &insts[node.start as usize];
-            if let Some((other, fit)) = self.partner(index, waiting & !issued, clock.loading & !node.inputs) {
+            if let Some((other, fit)) = partner {
                 self.ordered.extend(pair([inst, &insts[self.nodes[other].start as usize]], fit));
                 node.inputs |= self.nodes[other].inputs;
                 issued |= 1 << other;
@@ -188,9 +201,8 @@ impl Scheduler {
     /// The first node that would not stall; failing that, the first that does not wait for memory; else the first.
     #[inline]
     fn choose(&self, waiting: Nodes, clock: &Clock) -> usize {
-        let first = waiting.trailing_zeros() as usize;
         let mut fallback = None;
-        for index in members(waiting & ((1 << WINDOW) - 1) << first) {
+        for index in members(waiting & window(waiting)) {
             let node = &self.nodes[index % REGION];
             if node.after & waiting | node.inputs & clock.loading == 0 {
                 if node.inputs & clock.computing == 0 {
@@ -199,7 +211,7 @@ impl Scheduler {
                 fallback = fallback.or(Some(index));
             }
         }
-        fallback.unwrap_or(first)
+        fallback.unwrap_or(waiting.trailing_zeros() as usize)
     }
 
     /// A node among `waiting` that can be issued together with node `index`.
