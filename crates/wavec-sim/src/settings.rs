@@ -36,7 +36,8 @@ impl Settings {
             group_id_enabled: [7, 8, 9].map(|at| flag(rsrc2, at)),
             group_size_enabled: flag(rsrc2, 10),
             local_ids: field(rsrc2, 11, 2) as usize + 1,
-            lds_bytes: field(rsrc2, 15, 9) as usize * 512,
+            // The field counts in 512 bytes, but LDS is handed out in 1024.
+            lds_bytes: (field(rsrc2, 15, 9) as usize * 512).next_multiple_of(1024),
         }
     }
 }

@@ -55,6 +55,7 @@ fn constant_bus(insts: &[Inst]) -> Verdict {
 }
 
 fn vector_alu(inst: &Inst, valu: &Valu, lanes: usize) -> Verdict {
+    require(valu.vector_operands(inst).into_iter().all(Operand::is_vgpr), "an operand must be a VGPR")?;
     let takes_sign_bits = ["v_mov", "v_cndmask", "v_dot2"].iter().any(|stem| inst.op.name().starts_with(stem));
     require(takes_sign_bits || !valu.modifies_integer(), "an integer source is negated or made absolute")?;
     // The first half of a wave64 writes its word of the mask before the second reads its sources.

@@ -70,6 +70,16 @@ impl Valu {
         self.sources().filter(|source| source.kind != Type::Mask).map(|source| source.operand)
     }
 
+    /// The operands that only a vector register can be, although their fields can name others.
+    pub fn vector_operands(&self, inst: &Inst) -> Vec<Operand> {
+        match &self.0 {
+            Work::Nothing | Work::CrossLane(CrossLane::Write) => Vec::new(),
+            Work::Lanewise(all) => all.iter().filter_map(|one| one.kernel.value.map(|_| one.result)).collect(),
+            Work::CrossLane(_) => inst.src[..1].into(),
+            Work::Matrix(_) => inst.src[..2].into(),
+        }
+    }
+
     /// Whether a sign modifier stands on an integer source.
     pub fn modifies_integer(&self) -> bool {
         self.sources().any(|source| (source.neg || source.abs) && !source.kind.is_float())

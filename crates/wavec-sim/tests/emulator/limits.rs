@@ -97,3 +97,26 @@ fn dual_issue_reads_first_and_needs_different_banks_and_wave32() {
     assert!(matches!(wave32().run_words(&pair(6)).err().unwrap().problem, Problem::Illegal(_)));
     assert!(matches!(wave64().run_words(&pair(1)).err().unwrap().problem, Problem::Illegal(_)));
 }
+
+#[test]
+fn no_instruction_makes_the_emulator_panic() {
+    let mut state = 1u64;
+    let mut random = || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 32) as u32
+    };
+    let mut finished = 0;
+    for mut rig in [wave32(), wave64()] {
+        // All 256 VGPRs, so that few instructions stop at the check of their range.
+        rig.dispatch.rsrc[0] |= rig.dispatch.wave.lanes() - 1;
+        rig.dispatch.budget = 10;
+        for _ in 0..20_000 {
+            // Most words are VOP2, so every other one is made a longer format.
+            let words = [random() | (0xc000_0000 * (random() % 2)), random(), random()];
+            if let Ok(decoded) = wavec_isa::decode(Chip::GFX1100, rig.dispatch.wave, &words) {
+                finished += u32::from(rig.run_words(&words[..decoded.dwords]).is_ok());
+            }
+        }
+    }
+    assert!(finished > 5000, "{finished}");
+}

@@ -1,0 +1,117 @@
+//! The command's exit statuses, messages and files.
+
+use serde_json::Value;
+use std::fs;
+use std::process::{Command, Output, Stdio};
+use tempfile::TempDir;
+
+const CASE: &str = r#"{
+  "shaders": [{"file": "shader.spv"}],
+  "waves": [64],
+  "buffers": {"out": {"size": 3}},
+  "dispatch": [1, 1, 1]
+}"#;
+
+/// A folder to run the command in, with a case whose shader is not SPIR-V.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("case.json", CASE);
+        folder.write("shader.spv", "#version 460\n");
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Option<Vec<u8>> {
+        fs::read(self.0.path().join(name)).ok()
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_wavec"));
+        command.args(line.split_whitespace()).current_dir(self.0.path());
+        command
+    }
+
+    /// Runs `wavec line`, which must exit with `status` and say `message`.
+    #[track_caller]
+    fn expect(&self, line: &str, status: i32, message: &str) -> Output {
+        let output = self.command(line).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(status) && said.contains(message), "{line}: {}: {said}", output.status);
+        output
+    }
+}
+
+#[test]
+fn wrong_usage_is_status_2() {
+    for (line, message) in [
+        ("", "Usage"),
+        ("compile shader.spv", "--target"),
+        ("compile shader.spv --target gfx1", "gfx1100"),
+        ("compile shader.spv --target gfx1100 --wave 16", "32, 64"),
+        ("compile shader.spv --target gfx1100 --spec 1=one", "not a number"),
+        ("compile shader.spv --target gfx1100 --skip all", "if-conversion"),
+        ("bench shader.spv --target gfx1100 --repeat 0", "--repeat"),
+        ("run case.json --target gfx1100 --out . --peer peer --force-waits", "cannot be used with"),
+    ] {
+        assert!(Folder::new().expect(line, 2, message).stdout.is_empty());
+    }
+}
+
+#[test]
+fn refused_input_is_status_1_and_leaves_outputs_alone() {
+    let folder = Folder::new();
+    folder.write("out.bin", "precious");
+    folder.write("broken.json", "{\n  \"shaders\": 1\n}");
+    folder.expect("compile gone.spv --target gfx1100 -o out.bin", 1, "wavec: gone.spv: ");
+    folder.expect("run broken.json --target gfx1100 --out .", 1, "broken.json: invalid type: integer `1`");
+    folder.expect("run case.json --target gfx1100 --wave 32 --out .", 1, "case.json: waves: ");
+    assert_eq!(folder.read("out.bin").unwrap(), b"precious");
+}
+
+#[test]
+fn bench_gives_a_line_for_each_file_that_fails() {
+    let output = Folder::new().expect("bench --target gfx1100 a.spv b.spv", 1, "a.spv: ");
+    let lines: Vec<Value> = serde_json::Deserializer::from_slice(&output.stdout).into_iter().flatten().collect();
+    assert_eq!(lines.iter().map(|line| line["file"].as_str().unwrap()).collect::<Vec<_>>(), ["a.spv", "b.spv"]);
+    assert!(lines.iter().all(|line| line["ok"] == false && line["error"].is_string()));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let folder = Folder::new();
+    let output = folder.command("bench --target gfx1100 a.spv").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &[][..]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_peers_code_runs_and_its_faults_are_reported() {
+    let folder = Folder::new();
+    // Written by a child: a file that this process has open for writing while it forks cannot be run.
+    let install = r#"printf '#!/bin/sh\ncat report.json\n' >peer && chmod +x peer"#;
+    assert!(Command::new("sh").args(["-c", install]).current_dir(folder.0.path()).status().unwrap().success());
+    folder.write("report.json", r#"{"launch": "launch.json", "code": "code.bin"}"#);
+    folder.write(
+        "launch.json",
+        r#"{"wave": 64, "workgroup": [1, 1, 1], "scratch_per_wave": 0, "rsrc1": 0, "rsrc2": 0, "rsrc3": 0,
+            "user_sgprs": [], "bindings": []}"#,
+    );
+    let line = "run case.json --target gfx1100 --out results --peer ./peer";
+
+    folder.write("code.bin", u32::MAX.to_le_bytes());
+    folder.expect(line, 3, "case.json: unknown instruction: `.long 0xffffffff` at 0x0");
+    assert_eq!(folder.read("results/out.bin"), None);
+
+    let s_endpgm = 0xbfb0_0000u32;
+    folder.write("code.bin", s_endpgm.to_le_bytes());
+    folder.expect(line, 0, "");
+    assert_eq!(folder.read("results/out.bin").unwrap(), [0; 3]);
+}
