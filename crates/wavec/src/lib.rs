@@ -4,12 +4,16 @@
 pub(crate) mod machine;
 
 pub mod abi;
+mod analysis;
 mod code_object;
 mod error;
 #[allow(dead_code, unused_imports)]
 mod hir;
+mod mir;
 mod options;
 mod pipeline;
+mod regalloc;
+mod select;
 mod shader;
 
 pub use error::{Error, ErrorKind};

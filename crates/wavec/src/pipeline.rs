@@ -1,10 +1,32 @@
 //! The passes, in order.
 
-use crate::{Error, ErrorKind, Options, Shader};
+use crate::abi::{Arguments, ComputeState};
+use crate::analysis::Facts;
+use crate::machine::{self, Code, Finisher};
+use crate::mir::{Liveness, Program, Scheduler};
+use crate::regalloc::{self, Allocator, Budget};
+use crate::select::{self, MergePlan, Selector};
+use crate::{Error, ErrorKind, Options, Pass, RegisterUse, Shader, hir};
+
+/// Scratch memory is handed out to a wave in multiples of this many bytes.
+const SCRATCH_GRANULE: u32 = 256;
 
 /// Compiles shaders. It keeps its buffers, so that later compilations hardly allocate.
 #[derive(Default)]
-pub struct Compiler {}
+pub struct Compiler {
+    builder: hir::Builder,
+    facts: Facts,
+    arguments: Arguments,
+    merges: MergePlan,
+    selector: Selector,
+    program: Program,
+    liveness: Liveness,
+    scheduler: Scheduler,
+    allocator: Allocator,
+    code: Code,
+    finisher: Finisher,
+    words: Vec<u32>,
+}
 
 impl Compiler {
     /// A compiler with empty buffers.
@@ -13,17 +35,94 @@ impl Compiler {
     }
 
     /// Compiles one entry point of a SPIR-V module.
-    pub fn compile(&mut self, _spirv: &[u8], _options: &Options) -> Result<Shader, Error> {
-        Err(Error::new(ErrorKind::Internal, "no back end yet"))
+    pub fn compile(&mut self, spirv: &[u8], options: &Options) -> Result<Shader, Error> {
+        self.read(spirv, options)?;
+        let budget = self.lower(options)?;
+        let registers = self.allocate(budget)?;
+        let code_size = self.finish(options, budget.limits_occupancy(registers.vgprs))?;
+        Ok(self.package(options, registers, code_size))
     }
 
     /// The high-level IR of an entry point, as text.
-    pub fn hir_text(&mut self, _spirv: &[u8], _options: &Options) -> Result<String, Error> {
-        Err(Error::new(ErrorKind::Internal, "no back end yet"))
+    pub fn hir_text(&mut self, spirv: &[u8], options: &Options) -> Result<String, Error> {
+        self.read(spirv, options)?;
+        Ok(format!("{:?}", self.builder.function))
     }
 
     /// The machine IR of an entry point before register allocation, as text.
-    pub fn mir_text(&mut self, _spirv: &[u8], _options: &Options) -> Result<String, Error> {
-        Err(Error::new(ErrorKind::Internal, "no back end yet"))
+    pub fn mir_text(&mut self, spirv: &[u8], options: &Options) -> Result<String, Error> {
+        self.read(spirv, options)?;
+        self.lower(options)?;
+        Ok(self.program.to_string())
+    }
+
+    /// SPIR-V to HIR: specializes, inlines, unrolls, builds SSA, simplifies and numbers values.
+    fn read(&mut self, spirv: &[u8], options: &Options) -> Result<(), Error> {
+        self.builder.reset(options.wave, spirv.len() / 16);
+        self.builder.convert_ifs = options.debug.runs(Pass::IfConversion);
+        Err(Error::new(ErrorKind::Internal, "no front end yet"))
+    }
+
+    /// HIR to MIR that is ready for register allocation.
+    fn lower(&mut self, options: &Options) -> Result<Budget, Error> {
+        let Self { facts, arguments, merges, program, liveness, .. } = self;
+        let (function, Options { chip, wave, debug, .. }) = (&self.builder.function, options);
+        facts.analyze(function, *wave);
+        arguments.plan(function, facts, options)?;
+        merges.plan(function, facts, arguments, debug.runs(Pass::Merge));
+        self.selector.select(select::Input { chip, wave: *wave, function, facts, arguments, plan: merges }, program);
+        liveness.remove_dead_code(program);
+        let budget = Budget::new(options, &function.interface);
+        if debug.runs(Pass::LoadSchedule) {
+            self.scheduler.schedule(program, &liveness.pressures, budget.for_scheduling(liveness.max_pressure));
+        }
+        liveness.mark_deaths(program);
+        Ok(budget)
+    }
+
+    /// MIR to instructions on physical registers, with spills and copies.
+    fn allocate(&mut self, budget: Budget) -> Result<RegisterUse, Error> {
+        let scratch_bytes = self.builder.function.interface.scratch_bytes.next_multiple_of(4);
+        let input = regalloc::Input { program: &self.program, liveness: &self.liveness, budget, scratch_bytes };
+        self.allocator.allocate(input, &mut self.code)
+    }
+
+    /// Those to words: ALU scheduling, waits, hazards, clauses, layout and encoding.
+    fn finish(&mut self, options: &Options, release_vgprs: bool) -> Result<u32, Error> {
+        let Options { chip, wave, debug, .. } = options;
+        let schedule = debug.runs(Pass::AluSchedule);
+        let settings = machine::Settings { chip, wave: *wave, force_waits: debug.force_waits, schedule, release_vgprs };
+        self.code.constants.clone_from(&self.builder.function.interface.table);
+        let size = self.finisher.finish(&mut self.code, &settings, &mut self.words);
+        size.map_err(|error| Error::new(ErrorKind::Internal, error))
+    }
+
+    fn package(&mut self, options: &Options, registers: RegisterUse, code_size: u32) -> Shader {
+        let (interface, arguments) = (&mut self.builder.function.interface, &mut self.arguments);
+        let scratch_per_lane = interface.scratch_bytes.next_multiple_of(4) + 4 * registers.spilled_vgprs;
+        let state = ComputeState {
+            wave: options.wave,
+            arguments,
+            float_mode: interface.float_mode,
+            vgprs: registers.vgprs,
+            lds_bytes: interface.shared_bytes,
+            uses_scratch: scratch_per_lane > 0,
+        };
+        Shader {
+            chip: options.chip,
+            wave: options.wave,
+            abi: options.abi,
+            entry: std::mem::take(&mut interface.entry_name),
+            code: self.words.iter().flat_map(|word| word.to_le_bytes()).collect(),
+            code_size,
+            workgroup_size: interface.workgroup_size,
+            rsrc: state.rsrc(),
+            user_sgprs: arguments.user_sgprs.clone(),
+            layout: std::mem::take(&mut arguments.layout),
+            kernel_arguments: std::mem::take(&mut arguments.kernel_arguments),
+            lds_size: interface.shared_bytes,
+            scratch_per_wave: (scratch_per_lane * options.wave.lanes()).next_multiple_of(SCRATCH_GRANULE),
+            registers,
+        }
     }
 }

@@ -55,6 +55,16 @@ pub struct RegisterUse {
 impl Shader {
     /// Assembly text from which `llvm-mc` makes `code` again.
     pub fn listing(&self) -> Result<String, Error> {
-        Err(Error::new(ErrorKind::Internal, "no listing yet"))
+        let words: Vec<u32> = self.code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        let (instructions, data) = words.split_at(self.code_size as usize / 4);
+        let listing = wavec_isa::listing(self.chip, self.wave, instructions);
+        let mut text = listing.map_err(|error| Error::new(ErrorKind::Internal, error))?;
+        for run in data.chunk_by(|a, b| a == b) {
+            text += &match run {
+                [word] => format!("\t.long {word:#010x}\n"),
+                _ => format!("\t.fill {}, 4, {:#010x}\n", run.len(), run[0]),
+            };
+        }
+        Ok(text)
     }
 }

@@ -1,5 +1,10 @@
 //! Where descriptors lie in their sets.
 
+use crate::hir::Binding;
+use crate::{Error, ErrorKind};
+
+const MAX_SET_BYTES: u32 = 1 << 30;
+
 /// The type of a descriptor.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
@@ -45,4 +50,64 @@ pub struct BindingLayout {
     pub offset: u32,
     /// The distance between elements, in bytes.
     pub stride: u32,
+}
+
+/// Where the sampler lies in a combined image sampler.
+const COMBINED_SAMPLER_OFFSET: u32 = 48;
+
+impl DescriptorKind {
+    /// The bytes of one descriptor in RADV's layout.
+    fn stride(self) -> u32 {
+        match self {
+            Self::CombinedImageSampler => 64,
+            _ if self.is_image() => 32,
+            _ => 16,
+        }
+    }
+}
+
+impl Layout {
+    /// RADV's layout of these bindings: in each set the images, then the rest, each in binding order.
+    pub(crate) fn infer(bindings: &[Binding]) -> Result<Self, Error> {
+        let mut placed = Vec::with_capacity(bindings.len());
+        for set in bindings.chunk_by(|a, b| a.set == b.set) {
+            let mut end = 0u32;
+            for images in [true, false] {
+                for &Binding { set, binding, kind, count } in set.iter().filter(|b| b.kind.is_image() == images) {
+                    placed.push(BindingLayout { set, binding, kind, count, offset: end, stride: kind.stride() });
+                    end = end.saturating_add(count.saturating_mul(kind.stride()));
+                    if end > MAX_SET_BYTES {
+                        return Err(Error::new(ErrorKind::Limit, format_args!("descriptor set {set} is over 1 GiB")));
+                    }
+                }
+            }
+        }
+        placed.sort_unstable_by_key(|placed| (placed.set, placed.binding));
+        Ok(Self { bindings: placed })
+    }
+
+    /// Where a binding of the module lies.
+    pub(crate) fn find(&self, wanted: &Binding) -> Result<&BindingLayout, Error> {
+        let Binding { set, binding, kind, .. } = *wanted;
+        let refuse = |why: &str| Error::new(ErrorKind::Options, format_args!("set {set}, binding {binding} {why}"));
+        let found = self.bindings.iter().find(|found| (found.set, found.binding) == (set, binding));
+        let found = found.ok_or_else(|| refuse("is not in the layout"))?;
+        let is_part = found.kind == DescriptorKind::CombinedImageSampler
+            && matches!(kind, DescriptorKind::Sampler | DescriptorKind::SampledImage);
+        if found.kind != kind && !is_part {
+            return Err(refuse(&format!("is a {:?} in the layout, but a {kind:?} in the shader", found.kind)));
+        }
+        if !(found.offset | found.stride).is_multiple_of(16) {
+            return Err(refuse("has an offset or a stride that is not a multiple of 16"));
+        }
+        Ok(found)
+    }
+}
+
+impl BindingLayout {
+    /// The offset of the first element's descriptor, or of its sampler.
+    pub(crate) fn offset_of(&self, sampler: bool) -> u32 {
+        let is_combined = sampler && self.kind == DescriptorKind::CombinedImageSampler;
+        self.offset.wrapping_add(if is_combined { COMBINED_SAMPLER_OFFSET } else { 0 })
+    }
 }

@@ -1,8 +1,12 @@
 //! The contract between a shader and the driver that runs it. `docs/abi.md` describes it.
 
+mod arguments;
 mod layout;
+mod registers;
 
+pub(crate) use arguments::{Arguments, BUFFER_WORD_3, DescriptorPlace, SHORT_ADDRESS_HIGH};
 pub use layout::{BindingLayout, DescriptorKind, Layout};
+pub(crate) use registers::ComputeState;
 
 /// How a shader gets its arguments.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -100,6 +100,8 @@ impl Builder {
         if matches!(space, Space::Push | Space::Table) {
             access |= Access::READ_ONLY;
         }
+        let (base, offset, constant) =
+            if space == Space::Global { self.split_pointer(base, offset, constant) } else { (base, offset, constant) };
         let (mut rest, mut peeled) = self.split_constant(offset, SPLIT_DEPTH);
         if self.function.upper_bound(rest).checked_add(peeled).is_none() {
             // Buffer and LDS instructions add modulo 2^32; the others do not.
@@ -108,10 +110,11 @@ impl Builder {
                 _ => (rest, peeled) = (offset, 0),
             }
         }
-        let promised = if space == Space::Global { base_align | constant } else { base_align };
-        let align = 1 << (promised | self.function.upper_bound(rest) | 16).trailing_zeros();
+        let constant = constant.wrapping_add(peeled);
+        let low_bits = if space == Space::Global { constant } else { self.function.upper_bound(rest) };
+        let align = 1 << (base_align | low_bits | 16).trailing_zeros();
         let (base, offset) = (self.visible(base), self.visible(rest));
-        Address { space, access, base, offset, constant: constant.wrapping_add(peeled), align }
+        Address { space, access, base, offset, constant, align }
     }
 
     /// Reads 1, 2 or 4 bytes, zero-extended. Larger values are read by the word, and merged later.
@@ -179,6 +182,22 @@ impl Builder {
         list.extend(head);
         list.extend_from_slice(address);
         self.intern_list(node, &list)
+    }
+
+    /// Moves what was added to a pointer into the offsets, which the instructions add for free.
+    fn split_pointer(&self, mut base: Value, mut offset: Value, mut constant: u32) -> (Value, Value, u32) {
+        let function = &self.function;
+        for _ in 0..SPLIT_DEPTH {
+            let Node { op: Op::Add, args: [a, b, _], .. } = function[base] else { break };
+            let sum = function.wide_constant(b).and_then(|addend| addend.checked_add(constant.into()));
+            match (sum, function.zero_extended(a), function.zero_extended(b)) {
+                (Some(sum @ ..0x4000_0000), ..) => (base, constant) = (a, sum as u32),
+                (None, _, Some(low)) if offset == Value::ZERO => (base, offset) = (a, low),
+                (None, Some(low), _) if offset == Value::ZERO => (base, offset) = (b, low),
+                _ => break,
+            }
+        }
+        (base, offset, constant)
     }
 
     /// Writes `value` as a rest plus a constant, modulo 2^32.

@@ -149,11 +149,20 @@ impl Builder {
         let first = incoming[0];
         match self.closed {
             Closed::Select(condition) => self.select(condition, first, incoming[1]),
+            Closed::Phi(scope) if let Some(known) = self.with_condition_known(scope, incoming) => self.merge(&known),
             Closed::Phi(scope) if incoming.iter().any(|&value| value != first) => {
                 self.append_list(Node::new(Op::Phi, self.ty(first), [Value::UNDEF; 3], scope.0), incoming)
             }
             _ => self.visible(first),
         }
+    }
+
+    /// The values of an `If`'s arms, if one of them is its condition, which is a constant there.
+    fn with_condition_known(&self, scope: ScopeId, incoming: &[Value]) -> Option<[Value; 2]> {
+        let start = &self.function[self.function.scopes[scope.0 as usize].start];
+        let condition = (start.op == Op::If && incoming[0] != incoming[1]).then_some(start.args[0])?;
+        let known = |arm: usize| if incoming[arm] == condition { Self::truth(arm == 0) } else { incoming[arm] };
+        incoming.contains(&condition).then(|| [known(0), known(1)])
     }
 
     /// Marks the present, reachable state.

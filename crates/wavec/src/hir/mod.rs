@@ -20,6 +20,7 @@ pub use address::Address;
 pub use attributes::*;
 pub use builder::Builder;
 pub use control::Checkpoint;
+pub use fold::{float_bits, sign_bit};
 pub use op::{Class, Op, VARIADIC};
 
 use crate::abi::DescriptorKind;

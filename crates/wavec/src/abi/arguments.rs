@@ -1,0 +1,194 @@
+//! Decides which arguments a shader gets, and in which registers.
+
+use super::{Abi, BufferName, DescriptorKind, KernelArgument, KernelArgumentKind, Layout, UserSgpr};
+use crate::analysis::Facts;
+use crate::hir::{Binding, Function, Input, Node, Op, Value};
+use crate::{Error, ErrorKind, Options};
+
+const MAX_USER_SGPRS: usize = 16;
+/// With more descriptor sets than this, their addresses come from a table.
+const MAX_DIRECT_SETS: usize = 8;
+const MAX_SETS: u32 = 32;
+const MAX_KERNEL_BUFFERS: u32 = 4096;
+
+/// The high word of every short address.
+pub const SHORT_ADDRESS_HIGH: u32 = 0xffff_8000;
+
+/// The last word of a raw buffer's descriptor: identity swizzle, 32-bit elements, checked by byte.
+pub const BUFFER_WORD_3: u32 = 0x3001_6fac;
+
+const GROUP_IDS: [Input; 3] = [Input::GroupIdX, Input::GroupIdY, Input::GroupIdZ];
+const GROUP_COUNTS: [Input; 3] = [Input::GroupCountX, Input::GroupCountY, Input::GroupCountZ];
+const LOCAL_IDS: [Input; 3] = [Input::LocalIdX, Input::LocalIdY, Input::LocalIdZ];
+
+/// Where the descriptors of a binding come from.
+#[derive(Clone, Copy, Debug)]
+pub enum DescriptorPlace {
+    Unused,
+    /// Offsets in a set: of the first descriptor, and of its sampler.
+    Set {
+        set: u32,
+        offsets: [u32; 2],
+        stride: u32,
+    },
+    /// Offsets in the kernel argument segment: of an array of pointers, and of one of sizes.
+    Kernel {
+        pointers: u32,
+        sizes: Option<u32>,
+    },
+}
+
+/// The arguments of one shader.
+#[derive(Default)]
+pub struct Arguments {
+    pub user_sgprs: Vec<UserSgpr>,
+    /// The sets that are read, as a mask.
+    pub sets: u32,
+    /// The words of the push constants that are in user SGPRs, as a mask.
+    pub inline_push: u64,
+    /// For each of the function's bindings.
+    pub places: Vec<DescriptorPlace>,
+    pub layout: Layout,
+    pub kernel_arguments: Vec<KernelArgument>,
+    /// What the hardware adds after the user SGPRs: workgroup ids, then a word with the wave's index.
+    pub group_ids: [bool; 3],
+    pub wave_index: bool,
+    /// The last axis of the local id that is read.
+    pub last_local_id: u32,
+}
+
+impl Arguments {
+    pub fn plan(&mut self, function: &Function, facts: &Facts, options: &Options) -> Result<(), Error> {
+        let is_read = |input: Input| facts.inputs[input as usize].is_some();
+        self.group_ids = GROUP_IDS.map(is_read);
+        self.wave_index = is_read(Input::Wave);
+        self.last_local_id = LOCAL_IDS.into_iter().rposition(is_read).unwrap_or(0) as u32;
+        self.user_sgprs.clear();
+        self.kernel_arguments.clear();
+        self.places.clear();
+        self.places.resize(function.interface.bindings.len(), DescriptorPlace::Unused);
+        (self.sets, self.inline_push) = (0, 0);
+        match options.abi {
+            Abi::Vulkan => self.plan_sets(function, facts, options),
+            Abi::Hsa => self.plan_kernel(function, facts),
+        }
+    }
+
+    /// The index of the word that a load of push constants reads, if that can be in a user SGPR.
+    pub fn push_word(load: &Node) -> Option<u32> {
+        let is_in_one_word = load.imm % 4 + u32::from(load.memory().bytes) <= 4;
+        (load.args[1] == Value::ZERO && is_in_one_word && load.imm / 4 < u64::BITS).then_some(load.imm / 4)
+    }
+
+    /// Whether a load of push constants is served by a user SGPR.
+    pub fn is_inline(&self, load: &Node) -> bool {
+        Self::push_word(load).is_some_and(|word| self.inline_push >> word & 1 != 0)
+    }
+
+    /// Where an argument lies in the kernel argument segment; 0 if there is none.
+    pub fn kernel_offset(&self, kind: KernelArgumentKind) -> u32 {
+        self.kernel_arguments.iter().find(|argument| argument.kind == kind).map_or(0, |argument| argument.offset)
+    }
+
+    fn plan_sets(&mut self, function: &Function, facts: &Facts, options: &Options) -> Result<(), Error> {
+        let bindings = &function.interface.bindings;
+        self.layout = options.layout.clone().map_or_else(|| Layout::infer(bindings), Ok)?;
+        let (mut push_words, mut needs_push_address) = (0u64, false);
+        for node in facts.resources.iter().map(|&value| &function[value]) {
+            let index = (node.imm >> 1) as usize;
+            if node.op == Op::Load {
+                match Self::push_word(node) {
+                    Some(word) => push_words |= 1 << word,
+                    None => needs_push_address = true,
+                }
+            } else if let DescriptorPlace::Unused = self.places[index] {
+                let found = self.layout.find(&bindings[index])?;
+                let (set, offsets) = (found.set, [false, true].map(|sampler| found.offset_of(sampler)));
+                if set >= MAX_SETS {
+                    let message = format_args!("descriptor set {set} is beyond the limit of {MAX_SETS} sets");
+                    return Err(Error::new(ErrorKind::Limit, message));
+                }
+                self.places[index] = DescriptorPlace::Set { set, offsets, stride: found.stride };
+                self.sets |= 1 << set;
+            }
+        }
+
+        let sgprs = &mut self.user_sgprs;
+        if self.sets.count_ones() as usize > MAX_DIRECT_SETS {
+            sgprs.push(UserSgpr::SetTable);
+        } else {
+            sgprs.extend((0..MAX_SETS).filter(|set| self.sets >> set & 1 != 0).map(UserSgpr::Set));
+        }
+        let counts = (0..3).filter(|&axis| facts.inputs[GROUP_COUNTS[usize::from(axis)] as usize].is_some());
+        let room = MAX_USER_SGPRS - counts.clone().count();
+        if needs_push_address || sgprs.len() + push_words.count_ones() as usize > room {
+            sgprs.push(UserSgpr::PushAddress);
+        }
+        // An address that is given twice becomes an aligned pair when its copy is overwritten.
+        let spare = room.saturating_sub(sgprs.len() + push_words.count_ones() as usize);
+        for index in 0..spare.min(sgprs.len()) {
+            sgprs.insert(2 * index, sgprs[2 * index]);
+        }
+        while push_words != 0 && sgprs.len() < room {
+            sgprs.push(UserSgpr::Push(4 * push_words.trailing_zeros()));
+            self.inline_push |= 1 << push_words.trailing_zeros();
+            push_words &= push_words - 1;
+        }
+        sgprs.extend(counts.map(UserSgpr::GroupCount));
+        Ok(())
+    }
+
+    fn plan_kernel(&mut self, function: &Function, facts: &Facts) -> Result<(), Error> {
+        self.layout = Layout::default();
+        self.user_sgprs.extend([0, 1].map(UserSgpr::KernelArguments));
+        let bindings = &function.interface.bindings;
+        let is_buffer =
+            |binding: &Binding| matches!(binding.kind, DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer);
+        let mut needs_size = vec![false; bindings.len()];
+        for &value in facts.resources.iter().filter(|&&value| function[value].op == Op::Descriptor) {
+            let index = (function[value].imm >> 1) as usize;
+            let Binding { set, binding, kind, .. } = bindings[index];
+            if !is_buffer(&bindings[index]) {
+                let message =
+                    format_args!("set {set}, binding {binding} is a {kind:?}; a code object takes only buffers");
+                return Err(Error::new(ErrorKind::Unsupported, message));
+            }
+            needs_size[index] |= facts.nodes[value.index()].extracted != 0;
+        }
+        let buffers = || bindings.iter().enumerate().filter(|(_, binding)| is_buffer(binding));
+        if buffers().map(|(_, binding)| u64::from(binding.count)).sum::<u64>() > MAX_KERNEL_BUFFERS.into() {
+            let message = format_args!("a code object takes at most {MAX_KERNEL_BUFFERS} buffers");
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        for (index, binding) in buffers() {
+            let pointers = self.add_per_element(binding, KernelArgumentKind::Buffer, 8);
+            let sizes = needs_size[index].then(|| self.add_per_element(binding, KernelArgumentKind::BufferSize, 4));
+            self.places[index] = DescriptorPlace::Kernel { pointers, sizes };
+        }
+        if function.interface.push_bytes > 0 {
+            self.add_kernel_argument(KernelArgumentKind::Push, function.interface.push_bytes, 16);
+        }
+        // The hidden arguments start at the next multiple of 8 (AMDGPUUsage, "Code Object V5 Metadata").
+        for (axis, align) in (0..).zip([8, 4, 4]) {
+            self.add_kernel_argument(KernelArgumentKind::GroupCount(axis), 4, align);
+        }
+        Ok(())
+    }
+
+    /// Adds an argument for each element of a binding, and gives the offset of the first.
+    fn add_per_element(&mut self, of: &Binding, kind: fn(BufferName) -> KernelArgumentKind, size: u32) -> u32 {
+        let name =
+            |element| BufferName { set: of.set, binding: of.binding, element: (of.count > 1).then_some(element) };
+        let first = self.add_kernel_argument(kind(name(0)), size, size);
+        for element in 1..of.count {
+            self.add_kernel_argument(kind(name(element)), size, size);
+        }
+        first
+    }
+
+    fn add_kernel_argument(&mut self, kind: KernelArgumentKind, size: u32, align: u32) -> u32 {
+        let offset = self.kernel_arguments.last().map_or(0, |last| last.offset + last.size).next_multiple_of(align);
+        self.kernel_arguments.push(KernelArgument { kind, offset, size });
+        offset
+    }
+}

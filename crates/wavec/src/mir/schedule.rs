@@ -1,0 +1,193 @@
+//! Moves loads up, with the arithmetic for their addresses, so that their latencies overlap.
+//!
+//! Straight code is cut into *windows*. Each load tries to join the loads at the start of the present
+//! window; if a dependency, a store or the register budget forbids that, it starts the next. Scalar
+//! loads go before vector ones, which often need them. Everything else keeps its order.
+
+use super::liveness::Pressure;
+use super::{Flags, Inst, Opcode, Program};
+use smallvec::SmallVec;
+use wavec_isa::{Format, OpFlags};
+
+/// A load takes at most this many other instructions along.
+const MAX_SLICE: usize = 12;
+/// A window is at most this long, and has at most this many loads.
+const MAX_WINDOW: u32 = 384;
+const MAX_LOADS: u32 = 32;
+
+/// Where in its window an instruction goes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tier {
+    ScalarAddress,
+    ScalarLoad,
+    VectorAddress,
+    VectorLoad,
+    Rest,
+}
+
+/// Memories whose loads must not pass stores to them.
+const LDS: u8 = 1;
+const SCRATCH: u8 = 2;
+const DEVICE: u8 = 4;
+
+#[derive(Default)]
+struct Window {
+    start: u32,
+    loads: u32,
+    written: u8,
+    /// The highest pressure in it before anything moved, and the registers that moved.
+    peak: Pressure,
+    moved: Pressure,
+    is_reordered: bool,
+}
+
+/// The scheduler's buffers, which are reused.
+#[derive(Default)]
+pub struct Scheduler {
+    /// For each temporary, one more than the index of the instruction that wrote it last.
+    written_at: Vec<u32>,
+    /// For each instruction of the window.
+    tiers: Vec<Tier>,
+    sorted: Vec<Inst>,
+    window: Window,
+}
+
+fn memory_of(format: Format) -> u8 {
+    match format {
+        Format::Ds => LDS,
+        Format::Scratch => SCRATCH,
+        _ => DEVICE,
+    }
+}
+
+/// Whether no load may pass an instruction.
+fn is_fence(program: &Program, inst: &Inst) -> bool {
+    match inst.opcode {
+        Opcode::Machine(op) => {
+            op.has(OpFlags::WRITES_EXEC | OpFlags::ORDERED | OpFlags::BARE)
+                || inst.flags.contains(Flags::VOLATILE)
+                || (op.is_salu() && program.results(inst).first().is_some_and(|result| !result.is_temp()))
+        }
+        Opcode::Copy | Opcode::Pack | Opcode::TableAddress => false,
+        Opcode::WholeWave | Opcode::Label | Opcode::Edge(_) => true,
+    }
+}
+
+/// Whether an instruction depends on nothing but its sources, and nothing on its SCC.
+fn is_movable(program: &Program, index: usize) -> bool {
+    let inst = &program.insts[index];
+    let Opcode::Machine(op) = inst.opcode else { return true };
+    let touches_scc = |inst: &Inst| match inst.opcode {
+        Opcode::Machine(op) if op.has(OpFlags::READS_SCC) => Some(true),
+        Opcode::Machine(op) => op.has(OpFlags::WRITES_SCC).then_some(false),
+        Opcode::Edge(taken) => Some(matches!(taken, super::Taken::SccSet | super::Taken::SccClear)),
+        _ => None,
+    };
+    let is_scc_read = || program.insts[index + 1..].iter().find_map(touches_scc) == Some(true);
+    (op.is_valu() || op.is_salu())
+        && !op.has(OpFlags::READS_SCC | OpFlags::WMMA)
+        && !inst.flags.contains(Flags::UPDATES)
+        && !(op.has(OpFlags::WRITES_SCC) && is_scc_read())
+}
+
+impl Scheduler {
+    /// Keeps the pressure within `budget`, where it was within it.
+    pub fn schedule(&mut self, program: &mut Program, pressures: &[Pressure], budget: Pressure) {
+        self.written_at.clear();
+        self.written_at.resize(program.temps.len(), 0);
+        self.tiers.clear();
+        self.window = Window::default();
+        for (index, &pressure) in pressures.iter().enumerate() {
+            let inst = program.insts[index];
+            for temp in program.results(&inst).iter().flat_map(|result| result.ids()) {
+                self.written_at[temp as usize] = index as u32 + 1;
+            }
+            if is_fence(program, &inst) {
+                self.start_window(program, index + 1);
+                continue;
+            }
+            self.window.peak = self.window.peak.max(pressure);
+            self.tiers.push(Tier::Rest);
+            let Opcode::Machine(op) = inst.opcode else { continue };
+            if op.has(OpFlags::STORE | OpFlags::ATOMIC) {
+                self.window.written |= memory_of(op.info().format);
+            } else if op.has(OpFlags::LOAD) && !self.try_hoist(program, index, op.info().format, budget) {
+                self.tiers.pop();
+                self.start_window(program, index);
+                self.window.peak = pressure;
+                self.tiers.push(if op.info().format == Format::Smem { Tier::ScalarLoad } else { Tier::VectorLoad });
+            }
+        }
+        self.start_window(program, program.insts.len());
+    }
+
+    fn try_hoist(&mut self, program: &Program, load: usize, format: Format, budget: Pressure) -> bool {
+        let window = &mut self.window;
+        let start = window.start as usize;
+        let passes_store =
+            window.written & memory_of(format) != 0 && !program.insts[load].flags.contains(Flags::INVARIANT);
+        if passes_store || load as u32 - window.start > MAX_WINDOW || window.loads == MAX_LOADS {
+            return false;
+        }
+        let (address_tier, load_tier) = if format == Format::Smem {
+            (Tier::ScalarAddress, Tier::ScalarLoad)
+        } else {
+            (Tier::VectorAddress, Tier::VectorLoad)
+        };
+        let mut slice: SmallVec<[usize; MAX_SLICE + 1]> = SmallVec::from_slice(&[load]);
+        let mut moved = window.moved;
+        let mut next = 0;
+        while let Some(&index) = slice.get(next) {
+            next += 1;
+            let inst = &program.insts[index];
+            for result in program.results(inst) {
+                *(if result.is_vgpr() { &mut moved.vgprs } else { &mut moved.sgprs }) += u32::from(result.len);
+            }
+            for temp in program.sources(inst).iter().flat_map(|source| source.ids()) {
+                let Some(writer) = (self.written_at[temp as usize] as usize).checked_sub(1).filter(|&at| at >= start)
+                else {
+                    continue;
+                };
+                if self.tiers[writer - start] <= address_tier || slice.contains(&writer) {
+                    continue;
+                }
+                if slice.len() > MAX_SLICE || !is_movable(program, writer) {
+                    return false;
+                }
+                slice.push(writer);
+            }
+        }
+        let exceeds = |peak: u32, before: u32, after: u32, budget: u32| after > before && peak + after > budget;
+        if exceeds(window.peak.vgprs, window.moved.vgprs, moved.vgprs, budget.vgprs)
+            || exceeds(window.peak.sgprs, window.moved.sgprs, moved.sgprs, budget.sgprs)
+        {
+            return false;
+        }
+        for &index in &slice {
+            self.tiers[index - start] = if index == load { load_tier } else { address_tier };
+        }
+        window.moved = moved;
+        window.loads += 1;
+        window.is_reordered = true;
+        true
+    }
+
+    /// Puts the present window in its new order.
+    fn start_window(&mut self, program: &mut Program, start: usize) {
+        if self.window.is_reordered {
+            let insts = &mut program.insts[self.window.start as usize..][..self.tiers.len()];
+            let mut next = [0; Tier::Rest as usize + 1];
+            for &tier in self.tiers.iter().filter(|&&tier| tier != Tier::Rest) {
+                next[tier as usize + 1..].iter_mut().for_each(|position| *position += 1);
+            }
+            self.sorted.clear();
+            self.sorted.extend_from_slice(insts);
+            for (&inst, &tier) in self.sorted.iter().zip(&self.tiers) {
+                insts[next[tier as usize]] = inst;
+                next[tier as usize] += 1;
+            }
+        }
+        self.tiers.clear();
+        self.window = Window { start: start as u32, ..Window::default() };
+    }
+}

@@ -1,0 +1,64 @@
+//! How many registers a shader may use: the occupancy goal, and the limits beyond which it spills.
+
+use crate::hir::Interface;
+use crate::mir::Pressure;
+use crate::options::Options;
+use wavec_isa::{Chip, WaveSize};
+
+/// The SIMDs that share one workgroup's LDS in CU mode.
+const SIMDS_PER_CU: u32 = 2;
+/// The fewest registers in which every instruction fits.
+const MIN_REGISTERS: u16 = 32;
+/// The last SGPRs are the allocator's own: a word, and an aligned pair for exec.
+pub const RESERVED_SGPRS: u16 = 3;
+/// Left free under the goal, so that tuples find room without moves.
+const SLACK: u32 = 2;
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub chip: &'static Chip,
+    pub wave: WaveSize,
+    /// Beyond these, values are spilled.
+    pub max_vgprs: u16,
+    pub max_sgprs: u16,
+    /// With more VGPRs than this, a workgroup would not fit on the chip.
+    pub launchable_vgprs: u16,
+    /// The waves per SIMD that the LDS allows.
+    max_waves: u8,
+}
+
+impl Budget {
+    pub fn new(options: &Options, interface: &Interface) -> Self {
+        let Options { chip, wave, debug, .. } = options;
+        let group_waves = interface.workgroup_size.iter().product::<u32>().div_ceil(wave.lanes());
+        let groups = chip.lds_bytes / interface.shared_bytes.next_multiple_of(chip.lds_granule).max(1);
+        let per_simd = |waves: u32| waves.div_ceil(SIMDS_PER_CU).min(chip.max_waves_per_simd.into()) as u8;
+        let launchable_vgprs = chip.max_vgprs(*wave, per_simd(group_waves));
+        let limited = |limit: Option<u16>, most: u16| limit.map_or(most, |limit| limit.clamp(MIN_REGISTERS, most));
+        Self {
+            chip,
+            wave: *wave,
+            max_vgprs: limited(debug.max_vgprs, launchable_vgprs),
+            max_sgprs: limited(debug.max_sgprs, chip.addressable_sgprs - RESERVED_SGPRS),
+            launchable_vgprs,
+            max_waves: per_simd(groups.saturating_mul(group_waves)),
+        }
+    }
+
+    /// The most VGPRs that allow as many waves as `needed` do.
+    pub fn vgprs_for(&self, needed: u32) -> u16 {
+        let waves = self.chip.waves_per_simd(self.wave, needed.min(self.max_vgprs.into()) as u16);
+        self.chip.max_vgprs(self.wave, waves.min(self.max_waves)).min(self.max_vgprs)
+    }
+
+    /// The pressure up to which scheduling costs neither a wave nor a spill.
+    pub fn for_scheduling(&self, pressure: Pressure) -> Pressure {
+        let vgprs = u32::from(self.vgprs_for(pressure.vgprs)) - SLACK;
+        Pressure { sgprs: u32::from(self.max_sgprs) - 4 * SLACK, vgprs }
+    }
+
+    /// Whether using fewer VGPRs would let more waves run.
+    pub fn limits_occupancy(&self, vgprs: u16) -> bool {
+        self.chip.waves_per_simd(self.wave, vgprs) < self.max_waves
+    }
+}

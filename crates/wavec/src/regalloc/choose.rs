@@ -1,0 +1,185 @@
+//! Chooses registers for results, so that tuples, packed halves and labels need no copies.
+
+use super::file::{CodeSet, Occupancy, Reg};
+use super::{Allocation, Outcome};
+use crate::mir::{Class, Flags, Inst, Opcode, Operand};
+use wavec_isa::{self as isa, Op, OpFlags};
+
+const VCC: u16 = isa::Operand::VCC_LO.code();
+
+/// How many steps of affinity are followed.
+const MAX_HOPS: usize = 3;
+
+/// What the first register of a run must be a multiple of.
+#[inline]
+pub fn alignment(class: Class, len: u8) -> u16 {
+    if class.is_scalar() { u16::from(len).next_power_of_two().min(4) } else { 1 }
+}
+
+impl Allocation<'_> {
+    /// Gives a result its registers.
+    #[inline(always)]
+    pub(super) fn define(&mut self, inst: &Inst, result: &Operand, physical: &isa::Inst) -> Outcome<isa::Operand> {
+        if !result.is_temp() || inst.flags.contains(Flags::UPDATES) {
+            return Ok(self.physical(result));
+        }
+        let temp = self.program.temps[result.id as usize];
+        if temp.class == Class::Mask && result.dies.count_ones() == result.len.into() && inst.results == 2 {
+            // An unread carry.
+            result.ids().for_each(|temp| self.places[temp as usize] = Reg::NONE);
+            return Ok(isa::Operand::NULL.with_dwords(result.len));
+        }
+        let reused =
+            self.reusable_source(inst, physical).filter(|&reg| self.fits(&self.occupancy, temp.class, reg, result.len));
+        let is_drawn = temp.tuple_len > result.len
+            || self.liveness.affinity[result.id as usize] != result.id
+            || self.hints[result.id as usize] != Reg::NONE;
+        let must_reuse = reused.is_some() && physical.op.has(OpFlags::WMMA);
+        let mut chosen = if is_drawn && !must_reuse {
+            let occupancy = self.occupancy;
+            self.preferred(&occupancy, result.id, result.len, reused)
+        } else {
+            None
+        };
+        chosen = chosen.or(reused).or_else(|| self.find(&self.occupancy, temp.class, result.len));
+        let reg = match chosen {
+            Some(reg) => reg,
+            None => self.make_room(temp.class, result.len, self.pinned_by(physical))?,
+        };
+        for (temp, word) in result.ids().zip(0..) {
+            self.occupy(temp, Reg(reg.0 + 2 * word));
+        }
+        if is_drawn {
+            self.settle(result);
+        }
+        Ok(reg.operand(result.len))
+    }
+
+    /// The register of a source that the result had best overwrite: a copy then vanishes, and a
+    /// multiply-add gets a shorter encoding.
+    #[inline]
+    fn reusable_source(&self, inst: &Inst, physical: &isa::Inst) -> Option<Reg> {
+        let source = match inst.opcode {
+            Opcode::Copy | Opcode::Pack => physical.src[0],
+            Opcode::Machine(op) if matches!(op, Op::v_fma_f32 | Op::v_fma_f16) || op.has(OpFlags::WMMA) => {
+                physical.src[2]
+            }
+            _ => return None,
+        };
+        let is_half = physical.op == Op::v_fma_f16;
+        (source.is_vgpr() || source.is_sgpr())
+            .then(|| Reg::whole(source.code()).with_half(is_half && source.is_high_half()))
+    }
+
+    /// Whether `len` registers from `reg` are free, and legal for a class.
+    #[inline]
+    pub(super) fn fits(&self, occupancy: &Occupancy, class: Class, reg: Reg, len: u8) -> bool {
+        let (bank, code) = (self.bank(class), reg.code());
+        let end = code + u16::from(len);
+        let is_legal = (bank.start <= code && end <= bank.end) || (class.is_scalar() && VCC <= code && end <= VCC + 2);
+        match class {
+            Class::Half => is_legal && occupancy.is_free(reg, true),
+            _ => {
+                is_legal
+                    && !reg.is_high()
+                    && code.is_multiple_of(alignment(class, len))
+                    && occupancy.used.run(code, len) == 0
+            }
+        }
+    }
+
+    /// Any free registers, if possible ones that nothing else is going to want.
+    #[inline]
+    pub(super) fn find(&self, occupancy: &Occupancy, class: Class, len: u8) -> Option<Reg> {
+        let bank = self.bank(class);
+        if class == Class::Mask && occupancy.used.run(VCC, len) | self.wanted.run(VCC, len) == 0 {
+            return Some(Reg::whole(VCC));
+        }
+        let outside = |avoided: &CodeSet| {
+            let shared = if class == Class::Half { occupancy.find_half(bank.clone(), avoided) } else { None };
+            shared.or_else(|| occupancy.find_run(bank.clone(), len, alignment(class, len), avoided).map(Reg::whole))
+        };
+        outside(&self.wanted).or_else(|| outside(&CodeSet::default()))
+    }
+
+    /// Where `len` temporaries from `first` are wanted, if that is free. `suggested` is where they
+    /// would go otherwise: a tuple that has no place yet is laid around it.
+    pub(super) fn preferred(
+        &mut self,
+        occupancy: &Occupancy,
+        first: u32,
+        len: u8,
+        suggested: Option<Reg>,
+    ) -> Option<Reg> {
+        let class = self.program.class(first);
+        let (mut temp, mut is_high) = (first, false);
+        for _ in 0..MAX_HOPS {
+            let next = self.liveness.affinity[temp as usize];
+            let is_packed = class == Class::Half && !self.is_half(temp);
+            if self.hints[temp as usize] == Reg::NONE && self.program.temps[temp as usize].tuple_len > 1 {
+                self.place_tuple(occupancy, temp, suggested.filter(|_| !is_packed));
+            } else if self.hints[temp as usize] == Reg::NONE && is_packed && next == temp {
+                let reg = self.find(occupancy, Class::Vgpr, 1)?;
+                self.hints[temp as usize] = reg;
+            }
+            let hint = self.hints[temp as usize];
+            if hint != Reg::NONE && self.fits(occupancy, class, hint.with_half(is_high), len) {
+                if is_packed {
+                    self.wanted.insert(hint.code());
+                }
+                return Some(hint.with_half(is_high));
+            }
+            if next == temp {
+                break;
+            }
+            is_high |= self.is_half(temp) && !self.is_half(next) && self.liveness.packs_high[temp as usize];
+            temp = next;
+        }
+        None
+    }
+
+    /// Gives all members of a temporary's tuple their hints, and keeps others away from those.
+    fn place_tuple(&mut self, occupancy: &Occupancy, member: u32, suggested: Option<Reg>) {
+        let temp = self.program.temps[member as usize];
+        let drawn_to = self.hints[self.liveness.affinity[member as usize] as usize];
+        let around = |reg: Reg| reg.0.checked_sub(2 * u16::from(temp.slot)).map(Reg).filter(|_| reg != Reg::NONE);
+        let mut bases = [Some(drawn_to), suggested].into_iter().flatten().filter_map(around);
+        let base = bases.find(|&base| self.fits(occupancy, temp.class, base, temp.tuple_len));
+        let Some(base) = base.or_else(|| self.find(occupancy, temp.class, temp.tuple_len)) else { return };
+        self.hint_tuple(member, base);
+    }
+
+    pub(super) fn hint_tuple(&mut self, member: u32, base: Reg) {
+        let temp = self.program.temps[member as usize];
+        let first = (member - u32::from(temp.slot)) as usize;
+        for slot in 0..u16::from(temp.tuple_len) {
+            self.hints[first + usize::from(slot)] = Reg::whole(base.code() + slot);
+            if self.places[first + usize::from(slot)] == Reg::NONE {
+                self.wanted.insert(base.code() + slot);
+            }
+        }
+    }
+
+    /// After a result was placed: it wants nothing more, and what it flows into had best follow it.
+    fn settle(&mut self, result: &Operand) {
+        for temp in result.ids() {
+            let (hint, next) = (self.hints[temp as usize], self.liveness.affinity[temp as usize] as usize);
+            if hint != Reg::NONE {
+                self.wanted.remove(hint.code());
+            }
+            let target = self.program.temps[next];
+            if self.hints[next] == Reg::NONE && target.tuple_len == 1 && target.class == self.program.class(temp) {
+                self.hints[next] = self.places[temp as usize];
+            }
+        }
+    }
+
+    /// The registers that an instruction names so far.
+    fn pinned_by(&self, physical: &isa::Inst) -> CodeSet {
+        let mut pinned = CodeSet::default();
+        for operand in physical.dst.iter().chain(&physical.src) {
+            (operand.code()..operand.code() + u16::from(operand.dwords())).for_each(|code| pinned.insert(code));
+        }
+        pinned
+    }
+}

@@ -1,0 +1,303 @@
+//! Register allocation and spilling, in one forward walk that emits physical instructions.
+//!
+//! Each temporary is in one register, or only in its spill slot. A result takes the register that its
+//! tuple or its label would like, or else the lowest free one; when none is free within the occupancy
+//! goal, values are moved, then the goal is relaxed, then the value that is needed last is evicted.
+//! The first edge to a label fixes where everything is there, and later edges copy to conform.
+//! Each graph does so for its own registers.
+//!
+//! Spilling needs tables and registers of its own, so a walk that finds that it lacks them starts again.
+
+mod budget;
+mod choose;
+mod copies;
+mod edges;
+mod emit;
+mod file;
+mod make_room;
+mod spill;
+
+pub use budget::Budget;
+
+use crate::machine::Code;
+use crate::mir::{Class, Flags, Inst, Liveness, Opcode, Operand, Program};
+use crate::{Error, ErrorKind, RegisterUse};
+use file::{CodeSet, Occupancy, Reg};
+use std::ops::Range;
+use wavec_isa::{self as isa, Chip};
+
+const FIRST_VGPR: u16 = isa::Operand::FIRST_VGPR;
+const END_OF_VGPRS: u16 = FIRST_VGPR + Chip::ADDRESSABLE_VGPRS;
+
+/// The linear VGPRs that temporaries can take, and those that they usually do.
+const LINEAR_VGPRS: u16 = 12;
+const USUAL_LINEAR_VGPRS: u16 = 2;
+
+/// Why a walk stopped.
+#[derive(Clone, Copy, Debug)]
+enum Shortage {
+    /// A VGPR has to be spilled.
+    Scratch,
+    /// More lanes are needed for spilled SGPRs.
+    Lanes,
+    /// One instruction needs more registers than it may have.
+    Registers,
+}
+
+type Outcome<T = ()> = Result<T, Shortage>;
+
+/// What a walk has set aside for spilling.
+#[derive(Clone, Copy)]
+struct Provisions {
+    /// The linear VGPRs whose lanes hold spilled SGPRs.
+    lane_vgprs: u16,
+    spills_vgprs: bool,
+}
+
+impl Provisions {
+    fn spills(self) -> bool {
+        self.spills_vgprs || self.lane_vgprs > 0
+    }
+
+    /// Spilling VGPRs needs one more, to copy between slots.
+    fn vgprs(self) -> u16 {
+        self.lane_vgprs + u16::from(self.spills_vgprs)
+    }
+}
+
+/// The allocator's buffers, which are reused.
+#[derive(Default)]
+pub struct Allocator {
+    /// For each temporary, where it is, and where it should be.
+    places: Vec<Reg>,
+    hints: Vec<Reg>,
+    /// For each register that is taken, by which temporary.
+    owners: Vec<u32>,
+    labels: edges::Labels,
+    moves: copies::Moves,
+    spills: spill::Spills,
+}
+
+/// What allocation reads.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub program: &'a Program,
+    pub liveness: &'a Liveness,
+    pub budget: Budget,
+    /// Where the spill slots start in each lane's scratch memory.
+    pub scratch_bytes: u32,
+}
+
+/// The state of one walk.
+struct Allocation<'a> {
+    program: &'a Program,
+    liveness: &'a Liveness,
+    budget: Budget,
+    scratch_bytes: u32,
+    provisions: Provisions,
+    code: &'a mut Code,
+    places: &'a mut [Reg],
+    hints: &'a mut [Reg],
+    owners: &'a mut [u32],
+    labels: &'a mut edges::Labels,
+    moves: &'a mut copies::Moves,
+    spills: &'a mut spill::Spills,
+    occupancy: Occupancy,
+    /// Free registers that a tuple member or a label's parameter is going to want.
+    wanted: CodeSet,
+    /// Every register that was ever taken.
+    touched: CodeSet,
+    /// The end of the ordinary VGPRs under the present occupancy goal.
+    vgpr_end: u16,
+    /// Linear VGPRs lie at the very top until the number of ordinary ones is known.
+    linear_start: u16,
+    /// The index of the present instruction.
+    position: usize,
+}
+
+impl Allocator {
+    pub fn allocate(&mut self, input: Input, code: &mut Code) -> Result<RegisterUse, Error> {
+        let (pressure, budget) = (input.liveness.max_pressure, input.budget);
+        let lanes = budget.wave.lanes();
+        let excess_sgprs = pressure.sgprs.saturating_sub(budget.max_sgprs.into());
+        let mut provisions = Provisions {
+            lane_vgprs: (2 * excess_sgprs).div_ceil(lanes).min(u16::MAX.into()) as u16,
+            spills_vgprs: pressure.vgprs > budget.max_vgprs.into(),
+        };
+        loop {
+            if provisions.lane_vgprs > budget.launchable_vgprs / 2 {
+                return Err(Error::new(ErrorKind::Limit, "more uniform values are live at once than can be spilled"));
+            }
+            match self.walk(input, provisions, code) {
+                Ok(registers) => return Ok(registers),
+                Err(Shortage::Scratch) => provisions.spills_vgprs = true,
+                Err(Shortage::Lanes) => provisions.lane_vgprs += 1 + provisions.lane_vgprs / 2,
+                Err(Shortage::Registers) => {
+                    return Err(Error::new(ErrorKind::Limit, "an instruction needs more registers than are allowed"));
+                }
+            }
+        }
+    }
+
+    fn walk(&mut self, input: Input, provisions: Provisions, code: &mut Code) -> Outcome<RegisterUse> {
+        let Input { program, liveness, budget, scratch_bytes } = input;
+        for table in [&mut self.places, &mut self.hints] {
+            table.clear();
+            table.resize(program.temps.len(), Reg::NONE);
+        }
+        self.owners.resize(Reg::COUNT, 0);
+        self.labels.reset(program, liveness);
+        self.spills.reset(program, liveness, provisions.spills());
+        code.insts.clear();
+        code.blocks.clear();
+        let has_linear = program.temps.iter().any(|temp| temp.class == Class::Linear);
+        let mut allocation = Allocation {
+            program,
+            liveness,
+            budget,
+            scratch_bytes,
+            provisions,
+            code,
+            places: &mut self.places,
+            hints: &mut self.hints,
+            owners: &mut self.owners,
+            labels: &mut self.labels,
+            moves: &mut self.moves,
+            spills: &mut self.spills,
+            occupancy: Occupancy::default(),
+            wanted: CodeSet::default(),
+            touched: CodeSet::default(),
+            vgpr_end: FIRST_VGPR,
+            linear_start: END_OF_VGPRS - provisions.vgprs() - if has_linear { LINEAR_VGPRS } else { 0 },
+            position: 0,
+        };
+        allocation.aim_for(liveness.max_pressure.vgprs);
+        allocation.run()
+    }
+}
+
+impl Allocation<'_> {
+    fn run(&mut self) -> Outcome<RegisterUse> {
+        let program = self.program;
+        self.start_block();
+        for argument in program.arguments.iter().filter(|argument| self.liveness.is_live_on_entry(argument.temp)) {
+            self.occupy(argument.temp, Reg::whole(argument.register.code()));
+            self.note_definition(argument.temp);
+        }
+        for (position, inst) in program.insts.iter().enumerate() {
+            self.position = position;
+            match inst.opcode {
+                Opcode::Label => self.label(inst),
+                Opcode::Edge(taken) => self.edge(inst, taken)?,
+                _ => self.instruction(inst)?,
+            }
+        }
+        self.resolve_branches();
+        self.insert_spill_stores();
+        Ok(self.close_gap_below_linear_vgprs())
+    }
+
+    #[inline]
+    fn instruction(&mut self, inst: &Inst) -> Outcome {
+        let (results, sources) = (self.program.results(inst), self.program.sources(inst));
+        self.bring_in(sources)?;
+        let mut physical = self.with_sources(inst, sources);
+        // A wave64 runs in two halves, so the first half's mask must not land on a scalar source.
+        let writes_mask = physical.op.is_valu() && results.iter().any(|result| result.is_sgpr());
+        let is_released_late = |source: &Operand| match source.is_vgpr() {
+            true => inst.flags.contains(Flags::EARLY_CLOBBER) && !is_accumulator(inst, results, sources, source),
+            false => writes_mask,
+        } || inst.flags.contains(Flags::UPDATES);
+        let has_late_sources = writes_mask || inst.flags.intersects(Flags::EARLY_CLOBBER | Flags::UPDATES);
+        for source in sources.iter().filter(|source| !(has_late_sources && is_released_late(source))) {
+            self.release_dying(source);
+        }
+        for (slot, result) in results.iter().enumerate() {
+            physical.dst[slot] = self.define(inst, result, &physical)?;
+        }
+        self.emit_instruction(inst, physical);
+        if self.provisions.spills() {
+            results.iter().flat_map(|result| result.ids()).for_each(|temp| self.note_definition(temp));
+        }
+        for source in sources.iter().filter(|source| has_late_sources && is_released_late(source)) {
+            self.release_dying(source);
+        }
+        for result in results {
+            self.release_dying(result);
+        }
+        Ok(())
+    }
+
+    /// The registers that a class can have now.
+    #[inline]
+    fn bank(&self, class: Class) -> Range<u16> {
+        match class {
+            Class::Sgpr | Class::Mask => 0..self.budget.max_sgprs,
+            Class::Vgpr | Class::Half => FIRST_VGPR..self.vgpr_end,
+            Class::Linear => self.linear_start + self.provisions.vgprs()..END_OF_VGPRS,
+        }
+    }
+
+    /// Sets the occupancy goal to the best that allows this many ordinary VGPRs.
+    fn aim_for(&mut self, vgprs: u32) {
+        let set_aside = END_OF_VGPRS - self.linear_start;
+        let likely = set_aside.min(self.provisions.vgprs() + USUAL_LINEAR_VGPRS);
+        let goal = self.budget.vgprs_for(vgprs + u32::from(likely)).saturating_sub(likely).max(32);
+        self.vgpr_end = FIRST_VGPR + goal.min(self.budget.launchable_vgprs - set_aside);
+    }
+
+    #[inline]
+    fn is_half(&self, temp: u32) -> bool {
+        self.program.class(temp) == Class::Half
+    }
+
+    #[inline]
+    fn occupy(&mut self, temp: u32, reg: Reg) {
+        self.places[temp as usize] = reg;
+        self.owners[usize::from(reg.0)] = temp;
+        self.occupancy.take(reg, self.is_half(temp));
+        self.touched.insert(reg.code());
+    }
+
+    #[inline]
+    fn release(&mut self, temp: u32) {
+        let reg = self.places[temp as usize];
+        if reg != Reg::NONE {
+            self.occupancy.release(reg, self.is_half(temp));
+        }
+    }
+
+    #[inline]
+    fn release_dying(&mut self, operand: &Operand) {
+        let mut dying = operand.dies;
+        while dying != 0 {
+            self.release(operand.id + dying.trailing_zeros());
+            dying &= dying - 1;
+        }
+    }
+
+    /// Moves the linear VGPRs down to just above the ordinary ones, and counts the registers.
+    fn close_gap_below_linear_vgprs(&mut self) -> RegisterUse {
+        let count = |codes: Range<u16>| {
+            codes.clone().rfind(|&code| self.touched.contains(code)).map_or(0, |last| last + 1 - codes.start)
+        };
+        let (ordinary, linear) = (count(FIRST_VGPR..self.vgpr_end).max(1), count(self.linear_start..END_OF_VGPRS));
+        let sgprs = count(0..self.budget.chip.addressable_sgprs);
+        if linear > 0 {
+            let gap = self.linear_start - FIRST_VGPR - ordinary;
+            let operands = self.code.insts.iter_mut().flat_map(|inst| inst.dst.iter_mut().chain(&mut inst.src));
+            for operand in operands.filter(|operand| operand.code() >= self.linear_start) {
+                *operand = Reg::whole(operand.code() - gap).with_half(operand.is_high_half()).operand(operand.dwords());
+            }
+        }
+        let [spilled_sgprs, spilled_vgprs] = self.spills.slot_counts();
+        RegisterUse { vgprs: ordinary + linear, sgprs, spilled_vgprs, spilled_sgprs }
+    }
+}
+
+/// Whether a source is the whole addend of a matrix product, which alone may share its result's registers.
+fn is_accumulator(inst: &Inst, results: &[Operand], sources: &[Operand], source: &Operand) -> bool {
+    matches!(inst.opcode, Opcode::Machine(op) if op.has(isa::OpFlags::WMMA))
+        && std::ptr::eq(source, &sources[2])
+        && source.dies.count_ones() == results[0].len.into()
+}

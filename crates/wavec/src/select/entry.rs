@@ -1,0 +1,177 @@
+//! The start of a program: its arguments, its built-in inputs, and the descriptors that it reads.
+
+use super::Selection;
+use super::emit::int;
+use super::merge::fixed_descriptor;
+use crate::abi::{BUFFER_WORD_3, DescriptorPlace, KernelArgumentKind, SHORT_ADDRESS_HIGH, UserSgpr};
+use crate::hir::{Input, Node, Value};
+use crate::mir::{Argument, Class, Opcode, Operand};
+use smallvec::SmallVec;
+use wavec_isa::{self as isa, Op};
+
+/// Each axis of the local id takes this many bits of `v0`.
+const LOCAL_ID_BITS: u32 = 10;
+/// The operand of `s_bfe_u32` that takes the wave's index from the last system SGPR: 5 bits from bit 20.
+const WAVE_INDEX_FIELD: u32 = 5 << 16 | 20;
+
+/// The addresses and words that are at hand throughout a program.
+pub struct Entry {
+    sets: SmallVec<[(u32, Operand); 8]>,
+    /// The inline push constants, in order.
+    push_words: SmallVec<[Operand; 16]>,
+    /// The address of the push constants, or of the kernel arguments that hold them.
+    pub push_base: Operand,
+    pub push_offset: u32,
+    pub table: Operand,
+}
+
+impl Default for Entry {
+    fn default() -> Self {
+        let (sets, push_words) = Default::default();
+        Self { sets, push_words, push_base: Operand::NONE, push_offset: 0, table: Operand::NONE }
+    }
+}
+
+impl Selection<'_> {
+    pub(super) fn enter(&mut self) {
+        self.read_user_sgprs();
+        self.read_system_values();
+        if !self.hir.interface.table.is_empty() {
+            self.entry.table = self.program.new_temps(Class::Sgpr, 2);
+            self.program.push(Opcode::TableAddress, &[self.entry.table], &[]);
+        }
+        for group in 0..self.plan.entry_groups {
+            self.issue_load(group);
+        }
+    }
+
+    fn argument(&mut self, class: Class, register: isa::Operand) -> Operand {
+        let operand = self.program.new_temps(class, 1);
+        self.program.arguments.push(Argument { temp: operand.id, register });
+        operand
+    }
+
+    fn set_input(&mut self, inputs: Input, axis: usize, operand: Operand) {
+        if let Some(value) = self.facts.inputs[inputs as usize + axis] {
+            self.values[value.index()] = operand;
+        }
+    }
+
+    fn complete_address(&mut self, short: Operand) -> Operand {
+        self.tuple(&[short, Operand::constant(SHORT_ADDRESS_HIGH)], Class::Sgpr)
+    }
+
+    fn read_user_sgprs(&mut self) {
+        let arguments = self.arguments;
+        let mut previous = (None, Operand::NONE);
+        for (&meaning, index) in arguments.user_sgprs.iter().zip(0..) {
+            if previous.0 == Some(meaning) {
+                continue;
+            }
+            let sgpr = self.argument(Class::Sgpr, isa::Operand::sgpr(index, 1));
+            match meaning {
+                UserSgpr::Set(set) => {
+                    let address = self.complete_address(sgpr);
+                    self.entry.sets.push((set, address));
+                }
+                UserSgpr::SetTable => {
+                    let table = self.complete_address(sgpr);
+                    for set in (0..u32::BITS).filter(|set| arguments.sets >> set & 1 != 0) {
+                        let short = self.load_scalars(table, Operand::NONE, 4 * set, 1);
+                        let address = self.complete_address(short);
+                        self.entry.sets.push((set, address));
+                    }
+                }
+                UserSgpr::PushAddress => self.entry.push_base = self.complete_address(sgpr),
+                UserSgpr::Push(_) => self.entry.push_words.push(sgpr),
+                UserSgpr::GroupCount(axis) => self.set_input(Input::GroupCountX, axis.into(), sgpr),
+                UserSgpr::KernelArguments(0) => {}
+                UserSgpr::KernelArguments(_) => {
+                    self.entry.push_base = self.tuple(&[previous.1, sgpr], Class::Sgpr);
+                    self.entry.push_offset = arguments.kernel_offset(KernelArgumentKind::Push);
+                    for axis in 0..3 {
+                        let offset = arguments.kernel_offset(KernelArgumentKind::GroupCount(axis));
+                        let count = self.load_scalars(self.entry.push_base, Operand::NONE, offset, 1);
+                        self.set_input(Input::GroupCountX, axis.into(), count);
+                    }
+                }
+            }
+            previous = (Some(meaning), sgpr);
+        }
+    }
+
+    fn read_system_values(&mut self) {
+        let arguments = self.arguments;
+        let mut next = arguments.user_sgprs.len() as u16;
+        for axis in (0..3).filter(|&axis| arguments.group_ids[axis]) {
+            let id = self.argument(Class::Sgpr, isa::Operand::sgpr(next, 1));
+            self.set_input(Input::GroupIdX, axis, id);
+            next += 1;
+        }
+        if arguments.wave_index {
+            let word = self.argument(Class::Sgpr, isa::Operand::sgpr(next, 1));
+            let index = self.salu(Op::s_bfe_u32, &[word, Operand::constant(WAVE_INDEX_FIELD)]);
+            self.set_input(Input::Wave, 0, index);
+        }
+        let packed = self.argument(Class::Vgpr, isa::Operand::vgpr(0, 1));
+        let size = self.hir.interface.workgroup_size;
+        for axis in (0..3).filter(|&axis| self.facts.inputs[Input::LocalIdX as usize + axis].is_some()) {
+            let offset = Operand::constant(LOCAL_ID_BITS * axis as u32);
+            let id = match (axis, size[axis + 1..].iter().all(|&side| side == 1)) {
+                (0, true) => packed,
+                (_, true) => self.valu(Op::v_lshrrev_b32, &[offset, packed]),
+                (_, false) => self.valu(Op::v_bfe_u32, &[packed, offset, Operand::constant(LOCAL_ID_BITS)]),
+            };
+            self.set_input(Input::LocalIdX, axis, id);
+        }
+        if self.facts.inputs[Input::Lane as usize].is_some() {
+            // In a workgroup of one row and one wave, the local id is the lane.
+            let is_local_id = size[0] <= self.wave.lanes() && size[1..] == [1, 1];
+            let lane = if is_local_id { packed } else { self.count_bits_below_lane(&[int(-1); 2]) };
+            self.set_input(Input::Lane, 0, lane);
+        }
+    }
+
+    pub(super) fn set_address(&self, set: u32) -> Operand {
+        self.entry.sets.iter().find(|(found, _)| *found == set).map_or(Operand::NONE, |&(_, address)| address)
+    }
+
+    /// The user SGPR that holds the word of a load for which `Arguments::is_inline` holds.
+    pub(super) fn inline_push_word(&self, load: &Node) -> Operand {
+        let earlier = self.arguments.inline_push & ((1 << (load.imm / 4)) - 1);
+        self.entry.push_words[earlier.count_ones() as usize]
+    }
+
+    pub(super) fn descriptor(&mut self, value: Value, node: &Node) -> Operand {
+        if let Some((_, offset)) = fixed_descriptor(self.hir, self.arguments, node) {
+            let group = self.loaded_group(value);
+            return group.result.slice((group.position_of(offset) / 4) as u8, node.ty.words());
+        }
+        let element = self.uniform(node.args[0]);
+        let place = self.arguments.places[(node.imm >> 1) as usize];
+        let base =
+            if let DescriptorPlace::Set { set, .. } = place { self.set_address(set) } else { self.entry.push_base };
+        let mut load_element = |offset: u32, stride: u32, words: u8| match element.as_constant() {
+            Some(index) => {
+                self.load_scalars(base, Operand::NONE, offset.wrapping_add(index.wrapping_mul(stride)), words)
+            }
+            None => {
+                let scaled = self.salu(Op::s_mul_i32, &[element, Operand::constant(stride)]);
+                self.load_scalars(base, scaled, offset, words)
+            }
+        };
+        match place {
+            DescriptorPlace::Set { offsets, stride, .. } => {
+                load_element(offsets[(node.imm & 1) as usize], stride, node.ty.words())
+            }
+            DescriptorPlace::Kernel { pointers, sizes } => {
+                let pointer = load_element(pointers, 8, 2);
+                let size = sizes.map_or(Operand::constant(u32::MAX), |sizes| load_element(sizes, 4, 1));
+                // The descriptor's stride lies above the 48 bits of its address.
+                let high = self.salu(Op::s_and_b32, &[pointer.word(1), Operand::constant(0xffff)]);
+                self.tuple(&[pointer.word(0), high, size, Operand::constant(BUFFER_WORD_3)], Class::Sgpr)
+            }
+            DescriptorPlace::Unused => Operand::NONE,
+        }
+    }
+}

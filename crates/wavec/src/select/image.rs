@@ -1,0 +1,129 @@
+//! Images, samplers and texel buffers.
+
+use super::Selection;
+use super::emit::int;
+use super::memory::{Path, Place, cache_policy, load_flags};
+use crate::hir::{Access, AtomicOp, ImageFlags, ImageKind, ImageOp, Node, Value};
+use crate::mir::{Class, Operand};
+use smallvec::{SmallVec, smallvec};
+use wavec_isa::Op::{self, *};
+use wavec_isa::{Cache, Fields, Image, Memory};
+
+/// By offset and comparison, then by how the level is chosen: implicitly, with a bias, from
+/// gradients, explicitly, or as zero.
+const SAMPLES: [[Op; 5]; 4] = [
+    [image_sample, image_sample_b, image_sample_d, image_sample_l, image_sample_lz],
+    [image_sample_c, image_sample_c_b, image_sample_c_d, image_sample_c_l, image_sample_c_lz],
+    [image_sample_o, image_sample_b_o, image_sample_d_o, image_sample_l_o, image_sample_lz_o],
+    [image_sample_c_o, image_sample_c_b_o, image_sample_c_d_o, image_sample_c_l_o, image_sample_c_lz_o],
+];
+/// By offset and comparison. Vulkan gathers from the base level.
+const GATHERS: [Op; 4] = [image_gather4_lz, image_gather4_c_lz, image_gather4_lz_o, image_gather4_c_lz_o];
+
+/// By [`AtomicOp`].
+const ATOMICS: [Op; 11] = [
+    image_atomic_swap,
+    image_atomic_cmpswap,
+    image_atomic_add,
+    image_atomic_sub,
+    image_atomic_smin,
+    image_atomic_umin,
+    image_atomic_smax,
+    image_atomic_umax,
+    image_atomic_and,
+    image_atomic_or,
+    image_atomic_xor,
+];
+
+/// By the number of channels.
+const TEXEL_LOADS: [Op; 4] =
+    [buffer_load_format_x, buffer_load_format_xy, buffer_load_format_xyz, buffer_load_format_xyzw];
+const TEXEL_STORES: [Op; 4] =
+    [buffer_store_format_x, buffer_store_format_xy, buffer_store_format_xyz, buffer_store_format_xyzw];
+
+fn opcode(image: ImageOp) -> Op {
+    let has = |flag| image.flags.contains(flag);
+    let variant = 2 * usize::from(has(ImageFlags::OFFSET)) + usize::from(has(ImageFlags::COMPARE));
+    let levels = [ImageFlags::BIAS, ImageFlags::GRADIENTS, ImageFlags::LOD, ImageFlags::LOD_ZERO];
+    match image.kind {
+        ImageKind::Load => [image_load, image_load_mip][usize::from(has(ImageFlags::LOD))],
+        ImageKind::Store => [image_store, image_store_mip][usize::from(has(ImageFlags::LOD))],
+        ImageKind::Atomic => ATOMICS[usize::from(image.detail)],
+        ImageKind::Sample => SAMPLES[variant][levels.into_iter().position(has).map_or(0, |level| level + 1)],
+        ImageKind::Gather => GATHERS[variant],
+    }
+}
+
+impl Selection<'_> {
+    pub(super) fn image(&mut self, value: Value, node: &Node) -> Operand {
+        let &[resource, sampler, data, ref address @ ..] = self.hir.args(node) else { return Operand::NONE };
+        let (image, access) = (ImageOp::unpack(node.imm), Access::from_bits_retain(node.flags));
+        let is_write = matches!(image.kind, ImageKind::Store | ImageKind::Atomic);
+        let cache = cache_policy(access, !is_write);
+        let resource = self.in_class(resource, Class::Sgpr);
+        // A volatile read may have no use at all.
+        let used = (self.facts.used_words(value) & 15).max(1);
+        if image.flags.contains(ImageFlags::TEXEL_BUFFER) {
+            let sources = smallvec![resource, self.in_class(address[0], Class::Vgpr), int(0)];
+            let place =
+                Place { path: Path::Buffer, sources, fields: Memory { cache, idxen: true, ..Default::default() } };
+            return self.texel_buffer(value, image, place, data, used);
+        }
+
+        let has_sampler = matches!(image.kind, ImageKind::Sample | ImageKind::Gather);
+        let returns = image.kind == ImageKind::Atomic && self.has_readers(value);
+        let sampler = if has_sampler { self.in_class(sampler, Class::Sgpr) } else { Operand::NONE };
+        let data = match is_write.then(|| self.words(data)) {
+            Some(words) if returns => self.scratch_tuple(&words),
+            Some(words) => self.tuple(&words, Class::Vgpr),
+            None => Operand::NONE,
+        };
+        let mut sources: SmallVec<[Operand; 8]> = smallvec![resource, sampler, data];
+        // Each address word may be anywhere, but for those that must share the last field.
+        let (apart, last) = address.split_at(address.len().min(self.chip.max_nsa_addresses.into()) - 1);
+        for &word in apart {
+            sources.push(self.in_class(word, Class::Vgpr));
+        }
+        let last: SmallVec<[Operand; 8]> = last.iter().map(|&word| self.operand(word)).collect();
+        sources.push(self.tuple(&last, Class::Vgpr));
+
+        let (dmask, channels) = match image.kind {
+            _ if is_write => ((1 << data.len) - 1, 0),
+            ImageKind::Gather => (1 << image.detail, 4),
+            _ => (used, used.count_ones() as u8),
+        };
+        let cache = if returns { cache | Cache::GLC } else { cache };
+        let fields = Fields::Image(Image { dmask, dim: image.dim, cache, unorm: !has_sampler, ..Default::default() });
+        if returns {
+            self.return_in_place(opcode(image), data.slice(0, node.ty.words()), &sources, fields)
+        } else if is_write {
+            self.emit(opcode(image), &[], &sources).fields = fields;
+            Operand::NONE
+        } else {
+            let result = self.program.new_temps(Class::Vgpr, channels);
+            self.emit_load(opcode(image), result, &sources, fields, load_flags(access))
+        }
+    }
+
+    fn texel_buffer(&mut self, value: Value, image: ImageOp, mut place: Place, data: Value, used: u8) -> Operand {
+        let fields = Fields::Memory(place.fields);
+        match image.kind {
+            ImageKind::Atomic => {
+                let words = self.words(data);
+                self.emit_atomic(value, AtomicOp::ALL[usize::from(image.detail)], place, &words)
+            }
+            ImageKind::Store => {
+                let data = self.in_class(data, Class::Vgpr);
+                place.sources.push(data);
+                self.emit(TEXEL_STORES[usize::from(data.len) - 1], &[], &place.sources).fields = fields;
+                Operand::NONE
+            }
+            _ => {
+                let last = used.ilog2() as u8;
+                let result = self.program.new_temps(Class::Vgpr, last + 1);
+                let flags = load_flags(Access::from_bits_retain(self.hir[value].flags));
+                self.emit_load(TEXEL_LOADS[usize::from(last)], result, &place.sources, fields, flags)
+            }
+        }
+    }
+}

@@ -1,0 +1,434 @@
+//! Loads, stores, atomics and barriers on buffers, global memory, LDS and scratch.
+
+use super::Selection;
+use super::emit::int;
+use super::merge::{Group, fixed_descriptor};
+use super::tuple::{Bits, Words, padded};
+use crate::hir::{self, Access, AtomicOp, Barrier, Node, Space, Type, Value};
+use crate::machine::{Accesses, wait_for};
+use crate::mir::{Class, Flags, Operand};
+use smallvec::SmallVec;
+use wavec_isa::Op::{self, *};
+use wavec_isa::{self as isa, Cache, Fields, Memory};
+
+/// The largest constant offsets that instructions hold.
+const MAX_SCALAR_OFFSET: u32 = (1 << 20) - 1;
+const MAX_VECTOR_OFFSET: u32 = (1 << 12) - 1;
+const MAX_LDS_OFFSET: u32 = (1 << 16) - 1;
+
+/// The family of instructions that reaches a memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Path {
+    Buffer,
+    Global,
+    Lds,
+    Scratch,
+}
+
+/// By [`Path`], for 1, 2, 4, 8, 12 and 16 bytes.
+const LOADS: [[Op; 6]; 4] = [
+    [buffer_load_u8, buffer_load_u16, buffer_load_b32, buffer_load_b64, buffer_load_b96, buffer_load_b128],
+    [global_load_u8, global_load_u16, global_load_b32, global_load_b64, global_load_b96, global_load_b128],
+    [ds_load_u8, ds_load_u16, ds_load_b32, ds_load_b64, ds_load_b96, ds_load_b128],
+    [scratch_load_u8, scratch_load_u16, scratch_load_b32, scratch_load_b64, scratch_load_b96, scratch_load_b128],
+];
+const STORES: [[Op; 6]; 4] = [
+    [buffer_store_b8, buffer_store_b16, buffer_store_b32, buffer_store_b64, buffer_store_b96, buffer_store_b128],
+    [global_store_b8, global_store_b16, global_store_b32, global_store_b64, global_store_b96, global_store_b128],
+    [ds_store_b8, ds_store_b16, ds_store_b32, ds_store_b64, ds_store_b96, ds_store_b128],
+    [scratch_store_b8, scratch_store_b16, scratch_store_b32, scratch_store_b64, scratch_store_b96, scratch_store_b128],
+];
+
+/// By whether it stores, whether its elements have 8 bytes, and whether its offsets count 64 of them.
+const TWO_ADDRESS_OPS: [[[Op; 2]; 2]; 2] = [
+    [[ds_load_2addr_b32, ds_load_2addr_stride64_b32], [ds_load_2addr_b64, ds_load_2addr_stride64_b64]],
+    [[ds_store_2addr_b32, ds_store_2addr_stride64_b32], [ds_store_2addr_b64, ds_store_2addr_stride64_b64]],
+];
+
+/// By [`AtomicOp`] and width: for buffers, global memory, LDS, and LDS without a result.
+#[rustfmt::skip]
+const ATOMICS: [[[Op; 4]; 2]; 14] = [
+    [[buffer_atomic_swap_b32, global_atomic_swap_b32, ds_storexchg_rtn_b32, ds_store_b32],
+     [buffer_atomic_swap_b64, global_atomic_swap_b64, ds_storexchg_rtn_b64, ds_store_b64]],
+    [[buffer_atomic_cmpswap_b32, global_atomic_cmpswap_b32, ds_cmpstore_rtn_b32, ds_cmpstore_b32],
+     [buffer_atomic_cmpswap_b64, global_atomic_cmpswap_b64, ds_cmpstore_rtn_b64, ds_cmpstore_b64]],
+    [[buffer_atomic_add_u32, global_atomic_add_u32, ds_add_rtn_u32, ds_add_u32],
+     [buffer_atomic_add_u64, global_atomic_add_u64, ds_add_rtn_u64, ds_add_u64]],
+    [[buffer_atomic_sub_u32, global_atomic_sub_u32, ds_sub_rtn_u32, ds_sub_u32],
+     [buffer_atomic_sub_u64, global_atomic_sub_u64, ds_sub_rtn_u64, ds_sub_u64]],
+    [[buffer_atomic_min_i32, global_atomic_min_i32, ds_min_rtn_i32, ds_min_i32],
+     [buffer_atomic_min_i64, global_atomic_min_i64, ds_min_rtn_i64, ds_min_i64]],
+    [[buffer_atomic_min_u32, global_atomic_min_u32, ds_min_rtn_u32, ds_min_u32],
+     [buffer_atomic_min_u64, global_atomic_min_u64, ds_min_rtn_u64, ds_min_u64]],
+    [[buffer_atomic_max_i32, global_atomic_max_i32, ds_max_rtn_i32, ds_max_i32],
+     [buffer_atomic_max_i64, global_atomic_max_i64, ds_max_rtn_i64, ds_max_i64]],
+    [[buffer_atomic_max_u32, global_atomic_max_u32, ds_max_rtn_u32, ds_max_u32],
+     [buffer_atomic_max_u64, global_atomic_max_u64, ds_max_rtn_u64, ds_max_u64]],
+    [[buffer_atomic_and_b32, global_atomic_and_b32, ds_and_rtn_b32, ds_and_b32],
+     [buffer_atomic_and_b64, global_atomic_and_b64, ds_and_rtn_b64, ds_and_b64]],
+    [[buffer_atomic_or_b32, global_atomic_or_b32, ds_or_rtn_b32, ds_or_b32],
+     [buffer_atomic_or_b64, global_atomic_or_b64, ds_or_rtn_b64, ds_or_b64]],
+    [[buffer_atomic_xor_b32, global_atomic_xor_b32, ds_xor_rtn_b32, ds_xor_b32],
+     [buffer_atomic_xor_b64, global_atomic_xor_b64, ds_xor_rtn_b64, ds_xor_b64]],
+    [[buffer_atomic_add_f32, global_atomic_add_f32, ds_add_rtn_f32, ds_add_f32]; 2],
+    [[buffer_atomic_min_f32, global_atomic_min_f32, ds_min_rtn_f32, ds_min_f32]; 2],
+    [[buffer_atomic_max_f32, global_atomic_max_f32, ds_max_rtn_f32, ds_max_f32]; 2],
+];
+
+fn size_index(bytes: u32) -> usize {
+    if bytes < 4 { bytes as usize - 1 } else { bytes as usize / 4 + 1 }
+}
+
+/// Stores always write through to L2, which all workgroups share; a coherent load must miss L0 and L1.
+pub fn cache_policy(access: Access, is_load: bool) -> Cache {
+    let mut cache = Cache::empty();
+    cache.set(Cache::GLC, is_load && access.intersects(Access::COHERENT | Access::VOLATILE));
+    cache.set(Cache::SLC, access.contains(Access::STREAMING));
+    cache
+}
+
+/// What the scheduler may do with a load.
+pub fn load_flags(access: Access) -> Flags {
+    match access {
+        _ if access.contains(Access::VOLATILE) => Flags::VOLATILE,
+        _ if access.contains(Access::READ_ONLY) && !access.contains(Access::COHERENT) => Flags::INVARIANT,
+        _ => Flags::empty(),
+    }
+}
+
+/// The operands and fields of a vector memory instruction, without its data.
+pub struct Place {
+    pub path: Path,
+    pub sources: SmallVec<[Operand; 5]>,
+    pub fields: Memory,
+}
+
+impl<'a> Selection<'a> {
+    /// Splits `variable + constant` into a register, which may be `NONE`, and a constant that
+    /// `fits`. With `may_wrap`, the register alone must be a valid offset, as the instruction's
+    /// addition would not wrap.
+    fn fit_offset(
+        &mut self,
+        variable: Operand,
+        constant: u32,
+        may_wrap: bool,
+        fits: impl Fn(u32) -> bool,
+    ) -> (Operand, u32) {
+        if fits(constant) && (constant == 0 || variable.is_none() || !may_wrap) {
+            return (variable, constant);
+        }
+        let (position, from) = (self.program.insts.len(), padded(&[variable]));
+        let rest = |addend: Option<u32>| addend.map(|addend| constant.wrapping_sub(addend)).filter(|&rest| fits(rest));
+        if let Some(sum) = self.recent.find(position, |sum| sum.from == from && rest(sum.addend).is_some()) {
+            return (sum.result, rest(sum.addend).unwrap_or_default());
+        }
+        let addend = Operand::constant(constant);
+        let sum = match variable {
+            Operand::NONE => self.tuple(&[addend], Class::Sgpr),
+            _ if variable.is_vgpr() && variable.len == 2 => {
+                self.wide_sum(hir::Op::Add, [variable.word(0), variable.word(1)], [addend, int(0)], Class::Vgpr)
+            }
+            _ if variable.is_vgpr() => self.valu(v_add_nc_u32, &[addend, variable]),
+            _ => self.salu(s_add_u32, &[variable, addend]),
+        };
+        self.recent.note(position, from, Some(constant), sum);
+        (sum, 0)
+    }
+
+    /// Loads from a buffer descriptor or a 64-bit address, plus an SGPR or `NONE`, plus a constant.
+    pub(super) fn load_scalars(&mut self, base: Operand, offset: Operand, constant: u32, words: u8) -> Operand {
+        let ops = match base.len {
+            2 => [s_load_b32, s_load_b64, s_load_b128, s_load_b256, s_load_b512],
+            _ => [s_buffer_load_b32, s_buffer_load_b64, s_buffer_load_b128, s_buffer_load_b256, s_buffer_load_b512],
+        };
+        let (offset, constant) = self.fit_offset(offset, constant, false, |constant| constant <= MAX_SCALAR_OFFSET);
+        let offset = if offset.is_none() { Operand::fixed(isa::Operand::NULL) } else { offset };
+        let result = self.program.new_temps(Class::Sgpr, words);
+        let fields = Fields::Memory(Memory { offset: constant.cast_signed(), ..Default::default() });
+        self.emit_load(ops[words.ilog2() as usize], result, &[base, offset], fields, Flags::INVARIANT)
+    }
+
+    pub(super) fn emit_load(
+        &mut self,
+        op: Op,
+        result: Operand,
+        sources: &[Operand],
+        fields: Fields,
+        flags: Flags,
+    ) -> Operand {
+        // The scheduler puts other instructions before loads, so SCC must not be live there.
+        self.scc = None;
+        let inst = self.emit(op, &[result], sources);
+        (inst.fields, inst.flags) = (fields, flags);
+        result
+    }
+
+    /// The offset of an access, or `NONE`.
+    fn offset_of(&mut self, offset: Value) -> Operand {
+        match self.operand(offset) {
+            _ if offset == Value::ZERO => Operand::NONE,
+            constant if constant.as_constant().is_some() => self.tuple(&[constant], Class::Sgpr),
+            operand => operand,
+        }
+    }
+
+    /// The uniform base of an access, and what its space adds to constant offsets.
+    fn scalar_base(&mut self, space: Space, base: Value) -> (Operand, u32) {
+        match space {
+            Space::Push => (self.entry.push_base, self.entry.push_offset),
+            Space::Table => (self.entry.table, 0),
+            _ => (self.in_class(base, Class::Sgpr), 0),
+        }
+    }
+
+    /// The place that a load, store or atomic node accesses, with `constant` as its constant offset.
+    fn place(&mut self, node: &Node, constant: u32) -> Place {
+        let (memory, args) = (node.memory(), self.hir.args(node));
+        let (base, offset) = (args[0], self.offset_of(args[1]));
+        let fits = |constant| constant <= MAX_VECTOR_OFFSET;
+        let mut fields = Memory { cache: cache_policy(memory.access, node.op == hir::Op::Load), ..Default::default() };
+        let (path, sources, constant): (_, &[Operand], _) = match memory.space {
+            Space::Shared => {
+                let (address, constant) = self.lds_address(offset, constant, |constant| constant <= MAX_LDS_OFFSET);
+                fields.cache = Cache::empty();
+                (Path::Lds, &[address], constant)
+            }
+            Space::Scratch => {
+                let (offset, constant) = self.fit_offset(offset, constant, false, fits);
+                (
+                    Path::Scratch,
+                    &if offset.is_vgpr() { [offset, Operand::NONE] } else { [Operand::NONE, offset] },
+                    constant,
+                )
+            }
+            Space::Buffer => {
+                // The vector offset and the constant add modulo 2^32, but the scalar offset does not.
+                let may_wrap = memory.access.contains(Access::MAY_WRAP) && !offset.is_vgpr();
+                let (offset, constant) = self.fit_offset(offset, constant, may_wrap, fits);
+                fields.offen = offset.is_vgpr();
+                let (vector, scalar) = if offset.is_sgpr() { (Operand::NONE, offset) } else { (offset, int(0)) };
+                (Path::Buffer, &[self.in_class(base, Class::Sgpr), vector, scalar], constant)
+            }
+            Space::Global if self.is_vector(base) => {
+                let address = self.offset_pointer(base, offset);
+                let (address, constant) = self.fit_offset(address, constant, false, fits);
+                (Path::Global, &[address, Operand::NONE], constant)
+            }
+            space => {
+                let (base, skipped) = self.scalar_base(space, base);
+                let (offset, constant) = self.fit_offset(offset, constant.wrapping_add(skipped), false, fits);
+                (Path::Global, &[self.offset_in_vgpr(offset), base], constant)
+            }
+        };
+        fields.offset = constant.cast_signed();
+        Place { path, sources: sources.into(), fields }
+    }
+
+    fn offset_in_vgpr(&mut self, offset: Operand) -> Operand {
+        if offset.is_vgpr() {
+            offset
+        } else {
+            self.tuple(&[if offset.is_none() { Operand::constant(0) } else { offset }], Class::Vgpr)
+        }
+    }
+
+    fn lds_address(&mut self, offset: Operand, constant: u32, fits: impl Fn(u32) -> bool) -> (Operand, u32) {
+        let offset = self.offset_in_vgpr(offset);
+        self.fit_offset(offset, constant, false, fits)
+    }
+
+    /// A pointer in VGPRs plus an unsigned offset.
+    fn offset_pointer(&mut self, base: Value, offset: Operand) -> Operand {
+        if offset.is_none() {
+            return self.in_class(base, Class::Vgpr);
+        }
+        let words = self.words(base);
+        let (position, from) = (self.program.insts.len(), padded(&[words[0], words[1], offset]));
+        if let Some(sum) = self.recent.find(position, |sum| sum.from == from && sum.addend == Some(0)) {
+            return sum.result;
+        }
+        let sum = self.wide_sum(hir::Op::Add, [words[0], words[1]], [offset, int(0)], Class::Vgpr);
+        self.recent.note(position, from, Some(0), sum);
+        sum
+    }
+
+    /// The instruction and the place for a group of vector loads or stores.
+    fn group_access(&mut self, group: &Group, is_store: bool) -> (Op, Place) {
+        let node = self.lowest_member(group);
+        let Some(second) = group.second else {
+            let place = self.place(node, group.start);
+            return ([LOADS, STORES][usize::from(is_store)][place.path as usize][size_index(group.bytes)], place);
+        };
+        let distance = second.wrapping_sub(group.start);
+        let unit_for = |first: u32| {
+            let fits =
+                |unit: &u32| (first | distance).is_multiple_of(*unit) && first.saturating_add(distance) / unit < 256;
+            [group.bytes, 64 * group.bytes].into_iter().find(fits)
+        };
+        let offset = self.offset_of(node.args[1]);
+        let (address, first) = self.lds_address(offset, group.start, |first| unit_for(first).is_some());
+        let unit = unit_for(first).unwrap_or(group.bytes);
+        let fields =
+            Memory { offset: (first / unit | ((first + distance) / unit) << 8).cast_signed(), ..Default::default() };
+        let op = TWO_ADDRESS_OPS[usize::from(is_store)][usize::from(group.bytes == 8)][usize::from(unit > group.bytes)];
+        (op, Place { path: Path::Lds, sources: SmallVec::from_slice(&[address]), fields })
+    }
+
+    pub(super) fn issue_load(&mut self, index: usize) {
+        let group = self.plan.groups[index].clone();
+        let node = &self.hir[group.leader];
+        let words = (group.bytes.div_ceil(4) << u32::from(group.second.is_some())) as u8;
+        self.plan.groups[index].result = if node.op == hir::Op::Descriptor {
+            let set = fixed_descriptor(self.hir, self.arguments, node).map_or(0, |(set, _)| set);
+            self.load_scalars(self.set_address(set), Operand::NONE, group.start, words)
+        } else if self.is_vector(group.leader) {
+            let (op, place) = self.group_access(&group, false);
+            let result = self.program.new_temps(Class::Vgpr, words);
+            self.emit_load(op, result, &place.sources, Fields::Memory(place.fields), load_flags(node.memory().access))
+        } else {
+            let (base, skipped) = self.scalar_base(node.memory().space, node.args[0]);
+            let offset = self.offset_of(node.args[1]);
+            let offset = if offset.is_vgpr() { self.tuple(&[offset], Class::Sgpr) } else { offset };
+            let may_wrap = self.lowest_member(&group).memory().access.contains(Access::MAY_WRAP);
+            let (offset, constant) =
+                self.fit_offset(offset, group.start, may_wrap, |constant| constant <= MAX_SCALAR_OFFSET);
+            self.load_scalars(base, offset, constant + skipped, words)
+        };
+    }
+
+    /// A group has the address of its lowest member, whichever leads it.
+    fn lowest_member(&self, group: &Group) -> &'a Node {
+        &self.hir[self.plan.members[group.members.start].value]
+    }
+
+    /// The group of a load or a descriptor, which is issued now if this is its first member.
+    pub(super) fn loaded_group(&mut self, value: Value) -> &Group {
+        let index = self.plan.group_of[value.index()] as usize;
+        if self.plan.groups[index].result.is_none() {
+            self.issue_load(index);
+        }
+        &self.plan.groups[index]
+    }
+
+    /// Where a load of less than a word lies in the register that it was read into.
+    #[inline]
+    pub(super) fn loaded_bits(&mut self, value: Value) -> Option<Bits> {
+        let node = &self.hir[value];
+        (node.op == hir::Op::Load && node.memory().bytes < 4).then(|| self.locate_load(value, node))
+    }
+
+    fn locate_load(&mut self, value: Value, node: &Node) -> Bits {
+        let width = 8 * u32::from(node.memory().bytes);
+        if node.memory().space == Space::Push && self.arguments.is_inline(node) {
+            return Bits { word: self.inline_push_word(node), offset: node.imm % 4 * 8, width };
+        }
+        let group = self.loaded_group(value);
+        let position = group.position_of(node.imm);
+        Bits { word: group.result.word((position / 4) as u8), offset: position % 4 * 8, width }
+    }
+
+    pub(super) fn load(&mut self, value: Value, node: &Node) -> Operand {
+        let bits = self.locate_load(value, node);
+        let is_alone = bits.word.is_vgpr() && 8 * self.loaded_group(value).bytes == bits.width;
+        if is_alone { bits.word } else { self.extend(bits, false) }
+    }
+
+    pub(super) fn store(&mut self, value: Value, node: &Node) {
+        let group = self.plan.groups[self.plan.group_of[value.index()] as usize].clone();
+        if group.leader != value {
+            return;
+        }
+        let words: Words = match group.bytes {
+            1 | 2 => Words::from_slice(&[self.narrow_data(node.args[2], 8 * group.bytes)]),
+            _ => group
+                .members
+                .clone()
+                .map(|index| self.operand(self.hir[self.plan.members[index].value].args[2]))
+                .collect(),
+        };
+        let (op, mut place) = self.group_access(&group, true);
+        for piece in words.chunks(group.bytes.div_ceil(4) as usize) {
+            place.sources.push(if group.bytes < 4 { piece[0] } else { self.tuple(piece, Class::Vgpr) });
+        }
+        self.emit(op, &[], &place.sources).fields = Fields::Memory(place.fields);
+    }
+
+    /// The half of a VGPR in whose low `width` bits the data of a narrow store is.
+    fn narrow_data(&mut self, data: Value, width: u32) -> Operand {
+        let half = match self.hir[data] {
+            Node { op: hir::Op::Pack, args: [low, ..], .. } => self.operand(low),
+            _ => match self.bits_of(data) {
+                bits @ Bits { offset: 0 | 16, .. } if bits.width >= width => bits.word.half(bits.offset / 16),
+                _ => self.operand(data),
+            },
+        };
+        self.half_in_vgpr(half)
+    }
+
+    /// Whether anything reads the result of an effect, which counts as its own first use.
+    pub(super) fn has_readers(&self, effect: Value) -> bool {
+        self.facts.uses(effect) > 1
+    }
+
+    pub(super) fn atomic(&mut self, value: Value, node: &Node) -> Operand {
+        let &[.., data, comparand, op] = self.hir.args(node) else { return Operand::NONE };
+        let op = AtomicOp::ALL[self.hir[op].imm as usize];
+        let mut words = self.words(data);
+        if op == AtomicOp::CompareSwap {
+            words.extend(self.words(comparand));
+        }
+        let place = self.place(node, node.imm);
+        self.emit_atomic(value, op, place, &words)
+    }
+
+    pub(super) fn emit_atomic(&mut self, value: Value, op: AtomicOp, mut place: Place, data: &[Operand]) -> Operand {
+        let (ty, returns) = (self.hir[value].ty, self.has_readers(value));
+        let column = place.path as usize + usize::from(place.path == Path::Lds && !returns);
+        let op = ATOMICS[op as usize][usize::from(ty == Type::B64)][column.min(3)];
+        let fields = |place: &Place| Fields::Memory(place.fields);
+        place.fields.cache.set(Cache::GLC, returns && place.path != Path::Lds);
+        if place.path == Path::Buffer && returns {
+            let registers = self.scratch_tuple(data);
+            place.sources.push(registers);
+            return self.return_in_place(op, registers.slice(0, ty.words()), &place.sources, fields(&place));
+        }
+        for piece in data.chunks(if place.path == Path::Lds { ty.words().into() } else { data.len() }) {
+            place.sources.push(self.tuple(piece, Class::Vgpr));
+        }
+        let result = if returns { self.temps_for(value) } else { Operand::NONE };
+        self.emit(op, &[result][..returns.into()], &place.sources).fields = fields(&place);
+        result
+    }
+
+    /// Buffer and image atomics return the old value in the registers of their data.
+    pub(super) fn return_in_place(&mut self, op: Op, result: Operand, sources: &[Operand], fields: Fields) -> Operand {
+        let inst = self.emit(op, &[result], sources);
+        (inst.fields, inst.flags) = (fields, Flags::UPDATES);
+        result
+    }
+
+    /// A wave's accesses keep their order, and a workgroup shares its L0 cache. So only a scope of
+    /// several waves needs waits, and only one of several workgroups needs to invalidate caches.
+    pub(super) fn barrier(&mut self, barrier: Barrier) {
+        let has_several_waves = self.hir.interface.workgroup_size.iter().product::<u32>() > self.wave.lanes();
+        let is_device = barrier.contains(Barrier::DEVICE | Barrier::GLOBAL);
+        let is_workgroup = has_several_waves && barrier.intersects(Barrier::WORKGROUP | Barrier::DEVICE);
+        let meets = has_several_waves && barrier.contains(Barrier::EXECUTION);
+        self.scc = None;
+        let mut awaited = Accesses::empty();
+        awaited.set(Accesses::LDS_AND_SCALAR, meets || (is_workgroup && barrier.contains(Barrier::SHARED)));
+        awaited
+            .set(Accesses::LOADS | Accesses::STORES, is_device || (is_workgroup && barrier.contains(Barrier::GLOBAL)));
+        for wait in wait_for(awaited) {
+            let sources = [Operand::fixed(wait.src[0])];
+            self.emit(wait.op, &[], &sources[..usize::from(!wait.src[0].is_none())]).imm = wait.literal;
+        }
+        if meets {
+            self.emit(s_barrier, &[], &[]);
+        }
+        if is_device && barrier.contains(Barrier::ACQUIRE) {
+            self.emit(buffer_gl1_inv, &[], &[]);
+            self.emit(buffer_gl0_inv, &[], &[]);
+        }
+    }
+}

@@ -1,0 +1,341 @@
+//! Plans which loads and stores share an instruction.
+//!
+//! The HIR accesses memory by the word. Accesses that differ only in their constant offset form a
+//! *stream*, until control flow or an access that may alias ends it. A stream is then cut into the
+//! widest groups that its memory has instructions for. A group of loads is issued at its first
+//! member, a group of stores at its last.
+
+use crate::abi::{Arguments, DescriptorPlace};
+use crate::analysis::{Facts, Traits};
+use crate::hir::{Access, Class, Function, Node, Op, Space, Value};
+use crate::mir::Operand;
+use std::ops::Range;
+
+/// More streams than this are not open at once.
+const MAX_STREAMS: usize = 24;
+/// Accesses that are more live nodes apart than this stay apart, to spare registers.
+const MAX_DISTANCE: u32 = 200;
+/// The descriptors and push constants that are loaded once, on entry, take at most this many SGPRs.
+const ENTRY_WORDS: u32 = 44;
+
+/// One load or store instruction.
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// The member at which it is issued.
+    pub leader: Value,
+    /// The constant offset and the size of what it accesses.
+    pub start: u32,
+    pub bytes: u32,
+    /// The offset of a second piece of the same size, for a two-address LDS instruction.
+    pub second: Option<u32>,
+    pub members: Range<usize>,
+    /// What a load gave, once it is issued.
+    pub result: Operand,
+}
+
+impl Group {
+    /// Where the byte at this offset lies in the group's registers.
+    pub fn position_of(&self, offset: u32) -> u32 {
+        match self.second.map(|second| offset.wrapping_sub(second)) {
+            Some(in_second) if in_second < self.bytes => self.bytes + in_second,
+            _ => offset.wrapping_sub(self.start),
+        }
+    }
+}
+
+/// A load, a store, or a descriptor with a constant index.
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    pub value: Value,
+    /// Signed, so that offsets that wrap below zero sort before the others.
+    pub offset: i32,
+    bytes: u32,
+    /// Its index among the live nodes.
+    position: u32,
+}
+
+impl Member {
+    fn end(&self) -> i64 {
+        i64::from(self.offset) + i64::from(self.bytes)
+    }
+}
+
+/// What the members of a stream have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    /// The base and offset values, or the set of descriptors.
+    address: [u32; 2],
+    space: u8,
+    access: u16,
+    op: u8,
+    is_scalar: bool,
+}
+
+impl Key {
+    fn is(&self, op: Op) -> bool {
+        self.op == op as u8
+    }
+
+    fn is_in(&self, space: Space) -> bool {
+        self.space == space as u8
+    }
+
+    fn has(&self, access: Access) -> bool {
+        self.access & access.bits() != 0
+    }
+
+    fn may_alias(&self, other: &Self) -> bool {
+        let is_device = |key: &Self| key.is_in(Space::Buffer) || key.is_in(Space::Global);
+        let is_restricted = self.has(Access::RESTRICT) && other.has(Access::RESTRICT) && self.is_in(Space::Buffer);
+        let is_apart = is_restricted && self.space == other.space && self.address[0] != other.address[0];
+        (self.space == other.space || (is_device(self) && is_device(other)))
+            && !(self.has(Access::READ_ONLY) || other.has(Access::READ_ONLY) || is_apart)
+    }
+}
+
+struct Stream {
+    key: Key,
+    /// What base plus offset is a multiple of.
+    align: u32,
+    members: Vec<Member>,
+}
+
+/// The groups of a function, in buffers that are reused.
+#[derive(Default)]
+pub struct MergePlan {
+    pub groups: Vec<Group>,
+    /// The first groups are issued on entry.
+    pub entry_groups: usize,
+    pub members: Vec<Member>,
+    /// For each access, its index in `groups`.
+    pub group_of: Vec<u32>,
+    streams: Vec<Stream>,
+    spare_lists: Vec<Vec<Member>>,
+    fixed_loads: Vec<(Key, Member)>,
+    merges: bool,
+}
+
+const NO_GROUP: u32 = u32::MAX;
+
+/// The set and the offset of a descriptor with a constant index.
+pub fn fixed_descriptor(function: &Function, arguments: &Arguments, node: &Node) -> Option<(u32, u32)> {
+    let DescriptorPlace::Set { set, offsets, stride } = arguments.places[(node.imm >> 1) as usize] else { return None };
+    let element = function.constant(node.args[0])?;
+    Some((set, offsets[(node.imm & 1) as usize].wrapping_add(element.wrapping_mul(stride))))
+}
+
+impl MergePlan {
+    pub fn plan(&mut self, function: &Function, facts: &Facts, arguments: &Arguments, merges: bool) {
+        self.groups.clear();
+        self.members.clear();
+        self.group_of.clear();
+        self.group_of.resize(function.nodes.len(), NO_GROUP);
+        self.merges = merges;
+        let describe = |value: Value, position: u32| {
+            let node = &function[value];
+            let is_scalar = !facts.has(value, Traits::VECTOR) && node.op != Op::Store;
+            let (address, space, access, offset, bytes, align) = if node.op == Op::Descriptor {
+                let (set, offset) = fixed_descriptor(function, arguments, node)?;
+                ([set, 0], Space::Table, Access::READ_ONLY, offset, 4 * node.ty.words(), 16)
+            } else {
+                let memory = node.memory();
+                if memory.space == Space::Push && arguments.is_inline(node) {
+                    return None;
+                }
+                let access = memory.access - Access::MAY_WRAP;
+                ([node.args[0].0, node.args[1].0], memory.space, access, node.imm, memory.bytes, memory.align)
+            };
+            let key = Key { address, space: space as u8, access: access.bits(), op: node.op as u8, is_scalar };
+            Some((key, Member { value, offset: offset.cast_signed(), bytes: bytes.into(), position }, align.into()))
+        };
+
+        self.fixed_loads.clear();
+        let is_fixed =
+            |value: &&Value| function[**value].op == Op::Descriptor || function[**value].args[1] == Value::ZERO;
+        let fixed = facts.resources.iter().filter(is_fixed).filter_map(|&value| describe(value, 0));
+        self.fixed_loads.extend(fixed.filter(|(key, ..)| key.is_scalar).map(|(key, member, _)| (key, member)));
+        self.plan_entry();
+
+        for (&value, position) in facts.order.iter().zip(0..) {
+            let op = function[value].op;
+            if matches!(op, Op::Load | Op::Store | Op::Descriptor) {
+                if self.group_of[value.index()] == NO_GROUP
+                    && let Some((key, member, align)) = describe(value, position)
+                {
+                    self.add(key, member, align);
+                }
+            } else if !self.streams.is_empty() {
+                match op.class() {
+                    Class::Control => self.close_where(|_| true),
+                    Class::Effect => self.close_where(|stream| !stream.key.has(Access::READ_ONLY)),
+                    Class::Read => self.close_where(|stream| stream.key.is(Op::Store)),
+                    _ => {}
+                }
+            }
+        }
+        self.close_where(|_| true);
+    }
+
+    /// Loads descriptors and push constants on entry: all if they are few, else those that several
+    /// places need. That hides their latency, and lets far more of them share an instruction.
+    fn plan_entry(&mut self) {
+        let mut loads = std::mem::take(&mut self.fixed_loads);
+        loads.sort_unstable_by_key(|(key, member)| (*key, member.offset, member.value));
+        let same_place = || loads.chunk_by(|(a, x), (b, y)| a == b && x.offset == y.offset);
+        let words = |uses: &[(Key, Member)]| uses[0].1.bytes.div_ceil(4);
+        let total = |min_uses: usize| same_place().filter(|uses| uses.len() >= min_uses).map(words).sum::<u32>();
+        if let Some(min_uses) = [1, 2, 3, 4, 6, 9, 16].into_iter().find(|&min_uses| total(min_uses) <= ENTRY_WORDS) {
+            for &(key, member) in same_place().filter(|uses| uses.len() >= min_uses).flatten() {
+                self.add(key, member, 16);
+            }
+            self.close_where(|_| true);
+        }
+        self.entry_groups = self.groups.len();
+        self.fixed_loads = loads;
+    }
+
+    fn add(&mut self, key: Key, member: Member, align: u32) {
+        let is_store = key.is(Op::Store);
+        let overlaps =
+            |other: &Member| i64::from(other.offset) < member.end() && i64::from(member.offset) < other.end();
+        self.close_where(|stream| match stream.key == key {
+            true => {
+                member.position - stream.members[0].position > 4 * MAX_DISTANCE
+                    || (is_store && stream.members.iter().any(overlaps))
+            }
+            false => (is_store || stream.key.is(Op::Store)) && stream.key.may_alias(&key),
+        });
+        if let Some(stream) = self.streams.iter_mut().find(|stream| stream.key == key) {
+            stream.align = stream.align.max(align);
+            return stream.members.push(member);
+        }
+        if self.streams.len() == MAX_STREAMS {
+            self.close(0);
+        }
+        let mut members = self.spare_lists.pop().unwrap_or_default();
+        members.push(member);
+        self.streams.push(Stream { key, align, members });
+        if key.has(Access::VOLATILE) || !self.merges {
+            self.close_where(|_| true);
+        }
+    }
+
+    #[inline]
+    fn close_where(&mut self, must_close: impl Fn(&Stream) -> bool) {
+        let mut index = 0;
+        while let Some(stream) = self.streams.get(index) {
+            if must_close(stream) {
+                self.close(index);
+            } else {
+                index += 1;
+            }
+        }
+    }
+
+    fn close(&mut self, index: usize) {
+        let mut stream = self.streams.remove(index);
+        stream.members.sort_unstable_by_key(|member| (member.offset, member.value));
+        let first_group = self.groups.len();
+        let mut rest = &stream.members[..];
+        while !rest.is_empty() {
+            let (start, bytes, count) = stream.widest_group(rest);
+            let (members, after) = rest.split_at(count);
+            rest = after;
+            let first_member = self.members.len();
+            self.members.extend_from_slice(members);
+            let mut group = Group {
+                leader: members[0].value,
+                start: start as u32,
+                bytes,
+                second: None,
+                members: first_member..self.members.len(),
+                result: Operand::NONE,
+            };
+            if let Some(first) = self.groups[first_group..].last()
+                && stream.can_pair(first, &group, &self.members)
+            {
+                let members = first.members.start..group.members.end;
+                group = Group { second: Some(group.start), members, ..first.clone() };
+                self.groups.pop();
+            }
+            for member in &self.members[group.members.clone()] {
+                let is_leader = (member.value > group.leader) == stream.key.is(Op::Store);
+                group.leader = if is_leader { member.value } else { group.leader };
+                self.group_of[member.value.index()] = self.groups.len() as u32;
+            }
+            self.groups.push(group);
+        }
+        stream.members.clear();
+        self.spare_lists.push(stream.members);
+    }
+}
+
+impl Stream {
+    /// The power of two that the address with this constant offset is a multiple of.
+    fn alignment_at(&self, offset: i64) -> u32 {
+        1 << (self.align | offset as u32).trailing_zeros()
+    }
+
+    /// The sizes of the instructions that may start at this offset, in rising order.
+    fn sizes_at(&self, offset: i64) -> &'static [u32] {
+        match self.alignment_at(offset) {
+            _ if self.key.is_scalar => &[4, 8, 16, 32, 64],
+            1 => &[],
+            2 => &[2],
+            // Misaligned wide LDS accesses are legal, but many times slower.
+            4 if self.key.is_in(Space::Shared) => &[2, 4],
+            8 if self.key.is_in(Space::Shared) => &[2, 4, 8],
+            _ => &[2, 4, 8, 12, 16],
+        }
+    }
+
+    /// The start, the size and the number of members of the group that begins with `members[0]`.
+    fn widest_group(&self, members: &[Member]) -> (i64, u32, usize) {
+        let first = &members[0];
+        let is_store = self.key.is(Op::Store);
+        let start = if self.align >= 4 && !is_store { i64::from(first.offset) & !3 } else { first.offset.into() };
+        let mut best =
+            if self.key.is_scalar { (start, first.bytes.max(4), 1) } else { (first.offset.into(), first.bytes, 1) };
+        // Only a buffer's bounds check makes it safe to read past the last member's word.
+        let max_overrun = if self.key.is_scalar && self.key.is_in(Space::Buffer) { 16 } else { 3 };
+        let max_hole = match self.key.is_scalar {
+            true => 16,
+            false if is_store => 0,
+            false => 4,
+        };
+        let sizes = self.sizes_at(start);
+        let (mut end, mut earliest, mut latest) = (first.end(), first.position, first.position);
+        for (member, count) in members[1..].iter().zip(2..) {
+            (earliest, latest) = (earliest.min(member.position), latest.max(member.position));
+            let is_narrow_store = is_store && member.bytes.min(first.bytes) < 4;
+            if i64::from(member.offset) - end > max_hole || latest - earliest > MAX_DISTANCE || is_narrow_store {
+                break;
+            }
+            end = end.max(member.end());
+            let Some(&bytes) = sizes.iter().find(|&&bytes| i64::from(bytes) >= end - start) else { break };
+            let straddles = (i64::from(member.offset) - start) % 4 + i64::from(member.bytes.min(4)) > 4;
+            if straddles || (i64::from(first.offset) - start) + i64::from(first.bytes.min(4)) > 4 {
+                break;
+            }
+            if i64::from(bytes) - (end - start) <= max_overrun {
+                best = (start, bytes, count);
+            }
+        }
+        best
+    }
+
+    /// Whether two groups fit one two-address LDS instruction, whose offsets count elements in 8 bits.
+    fn can_pair(&self, first: &Group, second: &Group, members: &[Member]) -> bool {
+        let distance = second.start.wrapping_sub(first.start);
+        let positions = [first, second].map(|group| members[group.members.start].position);
+        self.key.is_in(Space::Shared)
+            && first.second.is_none()
+            && matches!((first.bytes, second.bytes), (4, 4) | (8, 8))
+            && distance >= first.bytes
+            && [first.bytes, 64 * first.bytes]
+                .iter()
+                .any(|&unit| distance.is_multiple_of(unit) && distance / unit < 256)
+            && self.alignment_at(first.start.into()) >= first.bytes
+            && positions[0].abs_diff(positions[1]) <= MAX_DISTANCE
+    }
+}

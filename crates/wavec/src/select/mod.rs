@@ -1,0 +1,192 @@
+//! Instruction selection: one forward walk from the HIR to the machine IR.
+//!
+//! Every live node is selected where it stands. A node that fuses its arguments just reads what
+//! those read; if that leaves an argument's instruction unused, liveness removes it.
+
+mod condition;
+mod control;
+mod emit;
+mod entry;
+mod float;
+mod image;
+mod integer;
+mod memory;
+mod merge;
+mod scan;
+mod subgroup;
+mod tuple;
+
+pub use merge::MergePlan;
+
+use crate::abi::Arguments;
+use crate::analysis::{Facts, Traits};
+use crate::hir::{self, Function, Node, Op, Type, Value};
+use crate::mir::{Class, Operand, Program};
+use wavec_isa::{Chip, WaveSize};
+
+/// The buffers of instruction selection, which are reused.
+#[derive(Default)]
+pub struct Selector {
+    /// What holds each value. Constants and `Vector`s have no entry: each use reads them afresh.
+    values: Vec<Operand>,
+    /// The copies in VGPRs of values that escape from divergent scopes, in order.
+    escaped: Vec<(Value, Operand)>,
+    open: Vec<control::OpenScope>,
+}
+
+/// What selection reads.
+pub struct Input<'a> {
+    pub chip: &'a Chip,
+    pub wave: WaveSize,
+    pub function: &'a Function,
+    pub facts: &'a Facts,
+    pub arguments: &'a Arguments,
+    pub plan: &'a mut MergePlan,
+}
+
+/// The state of one walk.
+struct Selection<'a> {
+    chip: &'a Chip,
+    wave: WaveSize,
+    hir: &'a Function,
+    facts: &'a Facts,
+    arguments: &'a Arguments,
+    plan: &'a mut MergePlan,
+    program: &'a mut Program,
+    values: &'a mut [Operand],
+    escaped: &'a mut Vec<(Value, Operand)>,
+    open: &'a mut Vec<control::OpenScope>,
+    entry: entry::Entry,
+    flow: control::Flow,
+    recent: tuple::Recent,
+    /// The `Bool` that SCC holds.
+    scc: Option<Value>,
+}
+
+impl Selector {
+    pub fn select(&mut self, input: Input, program: &mut Program) {
+        let Input { chip, wave, function, facts, arguments, plan } = input;
+        program.clear();
+        self.values.clear();
+        self.values.resize(function.nodes.len(), Operand::NONE);
+        self.escaped.clear();
+        self.open.clear();
+        let mut selection = Selection {
+            chip,
+            wave,
+            hir: function,
+            facts,
+            arguments,
+            plan,
+            program,
+            values: &mut self.values,
+            escaped: &mut self.escaped,
+            open: &mut self.open,
+            entry: Default::default(),
+            flow: control::Flow::new(function, facts, wave),
+            recent: Default::default(),
+            scc: None,
+        };
+        selection.enter();
+        for &value in &facts.order {
+            selection.select(value);
+        }
+        selection.end_program();
+    }
+}
+
+impl Selection<'_> {
+    #[inline]
+    fn select(&mut self, value: Value) {
+        use Op::*;
+        let node = &self.hir[value];
+        let result = match node.op {
+            If | Else | Block | Loop | Break | End => return self.control(value, node),
+            Nop | Const | Undef | Input | Vector | Phi | LoopPhi => self.values[value.index()],
+            Extract => self.extract(node.args[0], node.imm as u8),
+            Half => self.half(node.args[0], node.imm),
+            Pack => self.pack(value, node),
+            Escape => self.escape(value, node),
+            PreferScalar if self.is_vector(value) => self.operand(node.args[0]),
+            PreferScalar | ReadFirst => self.uniform(node.args[0]),
+            Select => self.choose(value, node),
+            Compare | FCompare => self.compare(value, node),
+            And | Or | Xor | Not if node.ty == Type::Bool => self.logic(value, node),
+            Add | Sub | Mul | MulHighU | MulHighS | And | Or | Xor | Not | Shl | ShrU | ShrS | MinU | MinS | MaxU
+            | MaxS | AbsS | BitsU | BitsS | BitSelect | BitCount | BitReverse | TrailingZeros | LeadingZeros
+            | LeadingSigns | Dot4 => self.integer(value, node),
+            FAdd | FMul | Fma | FMin | FMax | FNeg | FAbs | FSaturate | FFloor | FCeil | FTrunc | FRound | FFract
+            | FRcp | FRsq | FSqrt | FExp2 | FLog2 | FSin | FCos | FLdexp | FMantissa | FExponent | FConvert | FToS
+            | FToU | SToF | UToF | PackTowardZero | PackUnorm | PackSnorm | Cube => self.float(value, node),
+            PackedAdd | PackedMul | PackedFma | PackedMin | PackedMax | Dot2 => self.packed(node),
+            Descriptor => self.descriptor(value, node),
+            Load => self.load(value, node),
+            Store => return self.store(value, node),
+            Atomic => self.atomic(value, node),
+            ImageRead | ImageWrite => self.image(value, node),
+            Barrier => return self.barrier(hir::Barrier::from_bits_retain(node.imm)),
+            Ballot | Any | Elect | BitsBelowLane | ReadLane | Shuffle | Wmma => self.subgroup(value, node),
+            Scan => self.scan(value, node),
+        };
+        self.values[value.index()] = result;
+        if self.facts.has(value, Traits::ESCAPES) {
+            self.keep_for_escape(value, node);
+        }
+    }
+
+    /// Whether a value is in VGPRs or in a lane mask.
+    #[inline]
+    fn is_vector(&self, value: Value) -> bool {
+        self.facts.has(value, Traits::VECTOR)
+    }
+
+    /// The node of `value`, if it is an `op` that can be computed here instead: moving it into a
+    /// loop would keep its arguments alive throughout.
+    #[inline]
+    fn fusable(&self, value: Value, op: Op) -> Option<Node> {
+        let node = &self.hir[value];
+        (node.op == op && value > self.flow.loop_start).then_some(*node)
+    }
+
+    /// Like [`Self::fusable`], for a value that nothing else needs.
+    #[inline]
+    fn sole(&self, value: Value, op: Op) -> Option<Node> {
+        self.fusable(value, op).filter(|_| self.facts.uses(value) == 1)
+    }
+
+    /// New temporaries for a value, in its bank.
+    #[inline]
+    fn temps_for(&mut self, value: Value) -> Operand {
+        match (self.hir[value].ty, self.is_vector(value)) {
+            (Type::Bool, _) => self.new_mask(),
+            (Type::B16, true) => self.program.new_temps(Class::Half, 1),
+            (ty, true) => self.program.new_temps(Class::Vgpr, ty.words()),
+            (ty, false) => self.program.new_temps(Class::Sgpr, ty.words()),
+        }
+    }
+
+    /// A VGPR keeps each lane's last value by itself, so whatever escapes is copied to one.
+    #[cold]
+    fn keep_for_escape(&mut self, value: Value, node: &Node) {
+        let copy = match node.ty {
+            Type::Bool => self.mask_to_lanes(value),
+            Type::B16 => {
+                let half = self.operand(value);
+                self.half_in_vgpr(half)
+            }
+            _ => self.in_class(value, Class::Vgpr),
+        };
+        self.escaped.push((value, copy));
+    }
+
+    fn escape(&mut self, value: Value, node: &Node) -> Operand {
+        let inner = node.args[0];
+        match self.escaped.binary_search_by_key(&inner, |&(value, _)| value) {
+            Ok(index) if self.facts.has(value, Traits::DIVERGENT) && node.ty == Type::Bool => {
+                self.lanes_to_mask(self.escaped[index].1)
+            }
+            Ok(index) if self.facts.has(value, Traits::DIVERGENT) => self.escaped[index].1,
+            _ => self.operand(inner),
+        }
+    }
+}
