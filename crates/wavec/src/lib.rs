@@ -15,6 +15,7 @@ mod pipeline;
 mod regalloc;
 mod select;
 mod shader;
+mod text;
 
 pub use error::{Error, ErrorKind};
 pub use options::{DebugOptions, Options, Pass, SpecValue};

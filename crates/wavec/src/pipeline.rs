@@ -6,7 +6,7 @@ use crate::machine::{self, Code, Finisher};
 use crate::mir::{Liveness, Program, Scheduler};
 use crate::regalloc::{self, Allocator, Budget};
 use crate::select::{self, MergePlan, Selector};
-use crate::{Error, ErrorKind, Options, Pass, RegisterUse, Shader, hir};
+use crate::{Error, ErrorKind, Options, Pass, RegisterUse, Shader, hir, text};
 
 /// Scratch memory is handed out to a wave in multiples of this many bytes.
 const SCRATCH_GRANULE: u32 = 256;
@@ -46,14 +46,15 @@ impl Compiler {
     /// The high-level IR of an entry point, as text.
     pub fn hir_text(&mut self, spirv: &[u8], options: &Options) -> Result<String, Error> {
         self.read(spirv, options)?;
-        Ok(format!("{:?}", self.builder.function))
+        self.facts.analyze(&self.builder.function, options.wave);
+        Ok(text::hir::function(&self.builder.function, &self.facts).to_string())
     }
 
     /// The machine IR of an entry point before register allocation, as text.
     pub fn mir_text(&mut self, spirv: &[u8], options: &Options) -> Result<String, Error> {
         self.read(spirv, options)?;
         self.lower(options)?;
-        Ok(self.program.to_string())
+        Ok(text::mir::program(&self.program).to_string())
     }
 
     /// SPIR-V to HIR: specializes, inlines, unrolls, builds SSA, simplifies and numbers values.

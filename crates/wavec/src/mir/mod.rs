@@ -11,7 +11,6 @@
 
 mod liveness;
 mod operand;
-mod print;
 mod schedule;
 
 pub use liveness::{Liveness, Pressure};

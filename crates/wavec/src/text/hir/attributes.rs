@@ -1,0 +1,118 @@
+//! The attributes of HIR nodes and declarations.
+
+use crate::abi::DescriptorKind;
+use crate::hir::{
+    Access, AtomicOp, Barrier, Binding, Class, FloatMode, ImageKind, ImageOp, Interface, Node, Op, Scan, ScanKind,
+    Space, Wmma, WmmaKind,
+};
+use crate::text::attributes::Syntax;
+use wavec_isa::Dim;
+
+/// The most invocations along an axis of a workgroup.
+const MAX_WORKGROUP_SIZE: i64 = 1024;
+
+pub fn of_interface(syntax: &mut impl Syntax, interface: &mut Interface) {
+    for (name, size) in ["x", "y", "z"].into_iter().zip(&mut interface.workgroup_size) {
+        syntax.number_or(name, size, 1, 1..=MAX_WORKGROUP_SIZE);
+    }
+    syntax.number("push", &mut interface.push_bytes);
+    syntax.number("shared", &mut interface.shared_bytes);
+    syntax.number("scratch", &mut interface.scratch_bytes);
+    let FloatMode { keep_denormals_32, flush_denormals_16_64, toward_zero_32, toward_zero_16_64 } =
+        &mut interface.float_mode;
+    syntax.flag("keep_denormals_32", keep_denormals_32);
+    syntax.flag("flush_denormals_16_64", flush_denormals_16_64);
+    syntax.flag("toward_zero_32", toward_zero_32);
+    syntax.flag("toward_zero_16_64", toward_zero_16_64);
+}
+
+pub fn of_binding(syntax: &mut impl Syntax, binding: &mut Binding) {
+    use DescriptorKind::*;
+    const KINDS: &[DescriptorKind] = &[
+        Sampler,
+        CombinedImageSampler,
+        SampledImage,
+        StorageImage,
+        UniformTexelBuffer,
+        StorageTexelBuffer,
+        UniformBuffer,
+        StorageBuffer,
+        InputAttachment,
+        AccelerationStructure,
+    ];
+    syntax.variant(&mut binding.kind, KINDS);
+    syntax.number("set", &mut binding.set);
+    syntax.number("binding", &mut binding.binding);
+    syntax.number_or("count", &mut binding.count, 1, 0..=i64::MAX);
+}
+
+/// An operation that is not listed has float flags and a plain `imm`.
+pub fn of_node(syntax: &mut impl Syntax, node: &mut Node) {
+    match node.op {
+        Op::Load | Op::Store | Op::Atomic => return of_memory(syntax, node),
+        Op::ImageRead | Op::ImageWrite => return of_image(syntax, node),
+        Op::Compare | Op::FCompare => {
+            let mut relation = node.relation();
+            syntax.flags(&mut relation);
+            node.imm = relation.bits();
+        }
+        Op::Barrier => {
+            let mut barrier = Barrier::from_bits_retain(node.imm);
+            syntax.flags(&mut barrier);
+            node.imm = barrier.bits();
+        }
+        Op::Descriptor => {
+            let (mut index, mut sampler) = (node.imm >> 1, node.imm & 1 != 0);
+            syntax.number_or("index", &mut index, 0, 0..=i32::MAX.into());
+            syntax.flag("sampler", &mut sampler);
+            node.imm = index << 1 | u32::from(sampler);
+        }
+        Op::Scan => {
+            let mut scan = Scan::unpack(node.imm);
+            syntax.variant(&mut scan.kind, ScanKind::ALL);
+            syntax.named(&mut scan.op, Op::ALL, |op| op.name().to_owned());
+            syntax.number("cluster", &mut scan.cluster);
+            node.imm = scan.pack();
+        }
+        Op::Wmma => {
+            let mut wmma = Wmma::unpack(node.imm);
+            syntax.variant(&mut wmma.kind, WmmaKind::ALL);
+            syntax.flag("signed_a", &mut wmma.signed[0]);
+            syntax.flag("signed_b", &mut wmma.signed[1]);
+            syntax.flag("saturate", &mut wmma.saturate);
+            node.imm = wmma.pack();
+        }
+        Op::Extract | Op::Half => syntax.number("index", &mut node.imm),
+        op if matches!(op.class(), Class::Control | Class::Merge) => return,
+        _ => syntax.number("imm", &mut node.imm),
+    }
+    let mut flags = node.float_flags();
+    syntax.flags(&mut flags);
+    node.flags = flags.bits();
+}
+
+fn of_memory(syntax: &mut impl Syntax, node: &mut Node) {
+    let (mut memory, mut offset) = (node.memory(), node.imm.cast_signed());
+    syntax.variant(&mut memory.space, Space::ALL);
+    syntax.number("offset", &mut offset);
+    syntax.named(&mut memory.bytes, &[1, 2, 4, 8], |bytes| format!("b{}", 8 * bytes));
+    syntax.named(&mut memory.align, &[1, 2, 4, 8, 16], |align| format!("align={align}"));
+    syntax.flags(&mut memory.access);
+    (node.flags, node.imm) = (memory.pack(), offset.cast_unsigned());
+}
+
+fn of_image(syntax: &mut impl Syntax, node: &mut Node) {
+    let (mut image, mut access) = (ImageOp::unpack(node.imm), Access::from_bits_retain(node.flags));
+    syntax.variant(&mut image.kind, ImageKind::ALL);
+    syntax.variant(&mut image.dim, &Dim::ALL);
+    syntax.flags(&mut image.flags);
+    if image.kind == ImageKind::Atomic {
+        let mut op = AtomicOp::ALL[usize::from(image.detail)];
+        syntax.variant(&mut op, AtomicOp::ALL);
+        image.detail = op as u8;
+    } else {
+        syntax.number_or("channel", &mut image.detail, 0, 0..=3);
+    }
+    syntax.flags(&mut access);
+    (node.flags, node.imm) = (access.bits(), image.pack());
+}
