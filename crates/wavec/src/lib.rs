@@ -7,6 +7,7 @@ pub mod abi;
 mod analysis;
 mod code_object;
 mod error;
+mod front;
 #[allow(dead_code, unused_imports)]
 mod hir;
 mod mir;

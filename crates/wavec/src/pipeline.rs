@@ -2,6 +2,7 @@
 
 use crate::abi::{Arguments, ComputeState};
 use crate::analysis::Facts;
+use crate::front::Frontend;
 use crate::machine::{self, Code, Finisher};
 use crate::mir::{Liveness, Program, Scheduler};
 use crate::regalloc::{self, Allocator, Budget};
@@ -14,6 +15,7 @@ const SCRATCH_GRANULE: u32 = 256;
 /// Compiles shaders. It keeps its buffers, so that later compilations hardly allocate.
 #[derive(Default)]
 pub struct Compiler {
+    frontend: Frontend,
     builder: hir::Builder,
     facts: Facts,
     arguments: Arguments,
@@ -61,7 +63,7 @@ impl Compiler {
     fn read(&mut self, spirv: &[u8], options: &Options) -> Result<(), Error> {
         self.builder.reset(options.wave, spirv.len() / 16);
         self.builder.convert_ifs = options.debug.runs(Pass::IfConversion);
-        Err(Error::new(ErrorKind::Internal, "no front end yet"))
+        self.frontend.translate(spirv, options, &mut self.builder)
     }
 
     /// HIR to MIR that is ready for register allocation.

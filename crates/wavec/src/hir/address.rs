@@ -31,6 +31,11 @@ impl Address {
         1 << (self.align | self.constant).trailing_zeros()
     }
 
+    /// The same address, which is promised to be a multiple of `bytes`: a power of two up to 16.
+    pub fn aligned_to(self, bytes: u32) -> Self {
+        Self { align: self.align.max(1 << (bytes | self.constant).trailing_zeros()), ..self }
+    }
+
     fn node(self, op: Op, ty: Type, bytes: u32, last: Value) -> Node {
         let memory = MemoryOp { access: self.access, space: self.space, bytes: bytes as u8, align: self.align as u8 };
         Node { op, ty, flags: memory.pack(), imm: self.constant, args: [self.base, self.offset, last] }

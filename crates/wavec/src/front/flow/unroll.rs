@@ -1,0 +1,338 @@
+//! Unrolls loops by reading their bodies again.
+//!
+//! Every loop starts as if it would unroll. That goes on for as long as each iteration has a test
+//! that folds to a constant before any lane leaves, and the predicted size stays in its budget.
+//! Otherwise all is taken back and the loop stays a loop. Most such loops give up at their first
+//! branch; one that has wasted more is never tried again, so nests do not multiply the waste.
+
+use super::{Next, Role};
+use crate::Pass;
+use crate::front::constants::undef;
+use crate::front::errors::invalid;
+use crate::front::outline::BlockId;
+use crate::front::values::{self, Entry, Kind, Run};
+use crate::front::{Result, Translator, memory};
+use crate::hir::{Checkpoint, Class, Op, ScopeId, Space};
+use spirv::LoopControl;
+use wavec_spirv::Id;
+
+/// How many iterations, and how many operations in all of them, a loop may unroll to.
+#[derive(Clone, Copy)]
+struct Budget {
+    trips: u32,
+    size: u32,
+}
+
+const ORDINARY: Budget = Budget { trips: 32, size: 768 };
+/// For straight-line bodies that only read memory, whose loads can then overlap.
+const LOADING: Budget = Budget { trips: 128, size: 3072 };
+/// For loops whose counters index local arrays, which can then stay in registers.
+const INDEXING: Budget = Budget { trips: 64, size: 1 << 14 };
+const HINTED: Budget = Budget { trips: 1024, size: 1 << 16 };
+/// The work after which a failed attempt is not made again.
+const CHEAP_FAILURE: u64 = 256;
+/// Bodies that fold to nothing still take time: so much work counts as one operation.
+const WORK_PER_OPERATION: u64 = 64;
+/// No loop is unrolled in a function that has this many nodes.
+const MAX_NODES: usize = 1 << 20;
+
+/// The state before an attempt.
+struct Before {
+    builder: Checkpoint,
+    values: values::Mark,
+    memory: memory::Mark,
+    edges: usize,
+    phis: Run,
+    work: u64,
+    loops: u32,
+}
+
+/// What the iterations so far hold.
+#[derive(Default)]
+struct Body {
+    size: u32,
+    has_loads: bool,
+    /// Whether it has effects or control flow.
+    is_complex: bool,
+}
+
+struct Attempt {
+    index: u32,
+    /// The depth of its construct.
+    depth: u32,
+    before: Before,
+    iteration: u32,
+    body: Body,
+    /// Where this iteration began, in the nodes and in the defined ids.
+    first_node: usize,
+    first_local: usize,
+    /// Whether this iteration has passed a constant test, and whether lanes left before one.
+    is_tested: bool,
+    is_spoiled: bool,
+    /// The block of the first iteration's last test, with the numbers that it last compared.
+    counter: Option<(BlockId, [f64; 2])>,
+    /// `Unroller::indices` when this iteration began, and what the last two iterations added to it.
+    first_indices: u32,
+    indices: [u32; 2],
+    /// Its first entry of `Unroller::results`.
+    first_result: usize,
+}
+
+#[derive(Default)]
+pub struct Unroller {
+    attempts: Vec<Attempt>,
+    /// The ids that a loop defines before its first test. Only they can be used after it without
+    /// a phi, so its exits carry them.
+    results: Vec<(Id, Entry)>,
+    /// The operands of the last comparison of constants.
+    compared: Option<[f64; 2]>,
+    /// A checksum of the cells that indices have selected which only fold to constants.
+    indices: u32,
+}
+
+impl Unroller {
+    pub fn reset(&mut self) {
+        self.attempts.clear();
+        self.results.clear();
+    }
+
+    pub fn finish(&mut self) {
+        self.results.truncate(self.attempts.pop().map_or(0, |attempt| attempt.first_result));
+    }
+
+    fn innermost(&mut self) -> &mut Attempt {
+        let last = self.attempts.len() - 1;
+        &mut self.attempts[last]
+    }
+}
+
+impl super::Flow {
+    #[inline]
+    pub fn is_unrolling(&self) -> bool {
+        !self.unroller.attempts.is_empty()
+    }
+
+    pub fn note_comparison(&mut self, operands: [f64; 2]) {
+        self.unroller.compared = Some(operands);
+    }
+
+    #[inline]
+    pub fn note_folded_index(&mut self, cell: u32) {
+        self.unroller.indices = self.unroller.indices.wrapping_add((cell + 1).wrapping_mul(cell + 3));
+    }
+}
+
+/// How many more iterations a counter needs that went from `old` to `new`, if it counts evenly.
+fn remaining_trips(old: [f64; 2], new: [f64; 2]) -> Option<u32> {
+    let gap = |[a, b]: [f64; 2]| (a - b).abs();
+    let may_multiply = (0..2).any(|side| old[side] != new[side] && old[side] != 0.0 && new[side] % old[side] == 0.0);
+    let step = gap(old) - gap(new);
+    (step > 0.0 && !may_multiply).then(|| (gap(new) / step).ceil() as u32)
+}
+
+impl Translator<'_> {
+    pub(super) fn may_unroll(&self, index: u32) -> bool {
+        let found = &self.outline.loops[index as usize];
+        let is_wanted = !found.control.contains(LoopControl::DONT_UNROLL)
+            && self.options.debug.runs(Pass::Unroll)
+            && self.builder.function.nodes.len() < MAX_NODES;
+        !found.stays_rolled && (is_wanted || !found.repeats)
+    }
+
+    pub(super) fn begin_unrolling(&mut self, index: u32, phis: Run) -> Result<Next> {
+        let before = Before {
+            builder: self.builder.checkpoint(),
+            values: self.values.mark(),
+            memory: self.memory.mark(),
+            edges: self.flow.edges.mark(),
+            phis,
+            work: self.work,
+            loops: self.flow.loops.count,
+        };
+        let unroller = &mut self.flow.unroller;
+        unroller.compared = None;
+        unroller.attempts.push(Attempt {
+            index,
+            depth: self.flow.constructs.len() as u32,
+            before,
+            iteration: 0,
+            body: Body::default(),
+            first_node: self.builder.function.nodes.len(),
+            first_local: self.values.locals.len(),
+            is_tested: false,
+            is_spoiled: false,
+            counter: None,
+            first_indices: unroller.indices,
+            indices: [0; 2],
+            first_result: unroller.results.len(),
+        });
+        let found = &self.outline.loops[index as usize];
+        let (header, merge) = (found.header, found.merge);
+        self.open_block(Role::Unrolled, Some(merge));
+        self.open(Role::Repeat, Some(header), ScopeId(0));
+        self.begin_iteration(index, phis)
+    }
+
+    /// Whether an arm of a branch ends the loop that is being unrolled, and that can repeat.
+    fn ends_attempt(&self, arm: BlockId) -> Result<bool> {
+        let Some(attempt) = self.flow.unroller.attempts.last() else { return Ok(false) };
+        let found = &self.outline.loops[attempt.index as usize];
+        if attempt.depth < self.frame().depth {
+            return Ok(false);
+        }
+        if arm == found.merge || self.outline[arm].construct.is_some() {
+            return Ok(arm == found.merge && found.repeats);
+        }
+        let terminator = self.module.instruction(self.outline[arm].end)?;
+        Ok(found.repeats
+            && terminator.is(spirv::Op::Branch)
+            && terminator.operands == [self.outline[found.merge].label])
+    }
+
+    /// Gives another step than the branch, if the loop around it turns out not to unroll.
+    #[inline]
+    pub(super) fn review_dynamic_branch(&mut self, arms: [BlockId; 2]) -> Result<Option<Next>> {
+        let is_untested = self.flow.unroller.attempts.last().is_some_and(|attempt| !attempt.is_tested);
+        if is_untested && (self.ends_attempt(arms[0])? || self.ends_attempt(arms[1])?) {
+            return self.give_up().map(Some);
+        }
+        Ok(None)
+    }
+
+    /// Like [`Self::review_dynamic_branch`], for a branch that may be a test of the counter.
+    #[inline]
+    pub(super) fn review_constant_branch(
+        &mut self,
+        from: BlockId,
+        taken: BlockId,
+        other: BlockId,
+    ) -> Result<Option<Next>> {
+        let Some(compared) = self.flow.unroller.compared else { return Ok(None) };
+        let is_leaving = self.ends_attempt(taken)?;
+        if !is_leaving && !self.ends_attempt(other)? {
+            return Ok(None);
+        }
+        self.flow.unroller.compared = None;
+        let attempt = self.flow.unroller.innermost();
+        if attempt.is_spoiled {
+            return self.give_up().map(Some);
+        }
+        let was_tested = std::mem::replace(&mut attempt.is_tested, true);
+        if attempt.iteration == 0 {
+            attempt.counter = Some((from, compared));
+            if !was_tested {
+                let defined = &self.values.locals[attempt.first_local..];
+                self.flow.unroller.results.extend(defined.iter().map(|&id| (id, self.values.get(id))));
+            }
+        } else if let Some((_, old)) = attempt.counter.filter(|&(block, _)| block == from && !is_leaving) {
+            attempt.counter = Some((from, compared));
+            if !self.is_affordable(remaining_trips(old, compared).unwrap_or(1).max(1)) {
+                return self.give_up().map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn is_affordable(&mut self, more_trips: u32) -> bool {
+        let (loops, work) = (self.flow.loops.count, self.work);
+        let attempt = self.flow.unroller.innermost();
+        let trips = attempt.iteration.saturating_add(more_trips);
+        let size = u64::from(attempt.body.size).max((work - attempt.before.work) / WORK_PER_OPERATION);
+        let size = size * u64::from(trips) / u64::from(attempt.iteration);
+        let fits = |budget: Budget| trips <= budget.trips && size <= budget.size.into();
+        let is_hinted = self.outline.loops[attempt.index as usize].control.contains(LoopControl::UNROLL);
+        let is_indexing = attempt.indices[0] != attempt.indices[1];
+        if loops != attempt.before.loops && !is_indexing {
+            return trips <= 1;
+        }
+        fits(ORDINARY)
+            || (is_hinted && fits(HINTED))
+            || (is_indexing && fits(INDEXING))
+            || (attempt.body.has_loads && !attempt.body.is_complex && fits(LOADING))
+    }
+
+    pub(super) fn next_unrolled_iteration(&mut self, phis: Run) -> Result<Next> {
+        let indices = self.flow.unroller.indices;
+        let attempt = self.flow.unroller.innermost();
+        let nodes = &self.builder.function.nodes;
+        for node in &nodes[attempt.first_node..] {
+            let class = node.op.class();
+            attempt.body.size += u32::from(!matches!(class, Class::Leaf | Class::Free | Class::Control));
+            attempt.body.has_loads |= node.op == Op::ImageRead
+                || (node.op == Op::Load && matches!(node.memory().space, Space::Buffer | Space::Global));
+            attempt.body.is_complex |= matches!(class, Class::Effect | Class::CrossLane) || node.op == Op::If;
+        }
+        attempt.indices = [attempt.indices[1], indices.wrapping_sub(attempt.first_indices)];
+        attempt.iteration += 1;
+        let is_endless = attempt.iteration > HINTED.trips || attempt.body.size > 2 * HINTED.size;
+        if !std::mem::take(&mut attempt.is_tested) || is_endless {
+            return self.give_up();
+        }
+        (attempt.first_node, attempt.first_local, attempt.first_indices) =
+            (nodes.len(), self.values.locals.len(), indices);
+        let index = attempt.index;
+        self.flow.unroller.compared = None;
+        self.begin_iteration(index, phis)
+    }
+
+    /// Takes the innermost attempt back, and starts its loop again as a loop.
+    fn give_up(&mut self) -> Result<Next> {
+        let depth = self.flow.unroller.innermost().depth;
+        let level = self.flow.construct(depth).level;
+        while self.flow.constructs.len() as u32 > depth {
+            if self.pop_construct().role == Role::Loop {
+                self.flow.loops.finish(None);
+            }
+        }
+        self.cells.undo(level);
+        let Attempt { index, before, .. } = self.flow.unroller.innermost();
+        let (index, phis) = (*index, before.phis);
+        self.builder.rollback(&before.builder);
+        self.values.rollback(before.values);
+        self.memory.rollback(before.memory);
+        self.flow.edges.rollback(before.edges, &mut self.flow.constructs);
+        self.outline.loops[index as usize].stays_rolled |= self.work - before.work > CHEAP_FAILURE;
+        self.flow.unroller.finish();
+        self.begin_rolled(index, phis)
+    }
+
+    /// What an exit of an unrolled loop carries: the scalars of the phis, then the loop's results.
+    pub(super) fn with_loop_results(&mut self, depth: u32, phis: Run) -> Result<Run> {
+        let attempt = self.flow.unroller.innermost();
+        if attempt.depth != depth {
+            return Err(invalid("a branch leaves more than one loop"));
+        }
+        attempt.is_spoiled |= !attempt.is_tested;
+        let first_result = attempt.first_result;
+        let at = self.values.end();
+        self.values.copy(Entry { at: phis.at, len: phis.len, ..Entry::default() });
+        for slot in first_result..self.flow.unroller.results.len() {
+            match self.flow.unroller.results[slot] {
+                (id, like @ Entry { kind: Kind::Value, .. }) => match self.values.get(id) {
+                    value @ Entry { kind: Kind::Value, .. } if value.ty == like.ty => self.values.copy(value),
+                    _ => drop(self.filled(like, undef)?),
+                },
+                _ => continue,
+            }
+        }
+        Ok(self.values.run_from(at))
+    }
+
+    /// Defines the results of an unrolled loop from its merged exits, and returns the phis' scalars.
+    pub(super) fn finish_unrolled(&mut self, merged: Option<Run>) -> Result<Option<Run>> {
+        let &mut Attempt { index, first_result, iteration, .. } = self.flow.unroller.innermost();
+        let mut phis = merged;
+        if let Some(phis) = &mut phis {
+            for &(id, like) in self.flow.unroller.results[first_result..].iter().rev() {
+                if like.kind == Kind::Value {
+                    phis.len -= like.len;
+                    self.values.define(id, Entry { at: phis.at + phis.len, ..like })?;
+                } else if iteration > 0 {
+                    self.values.define(id, Entry { kind: Kind::Lost, at: index, ..like })?;
+                }
+            }
+        }
+        self.flow.unroller.finish();
+        Ok(phis)
+    }
+}

@@ -1,0 +1,298 @@
+//! The entry point, and what the module declares about it: capabilities, modes and resources.
+
+use super::errors::{beyond_limit, first, invalid, mistyped, require, unsupported};
+use super::limits::{MAX_DESCRIPTORS, MAX_PUSH_BYTES, MAX_SETS, MAX_TYPE_DEPTH, MAX_WORKGROUP_LANES};
+use super::types::Scalar;
+use super::{Result, Translator};
+use crate::abi::DescriptorKind;
+use crate::hir::{Binding, FloatFlags, FloatMode};
+use crate::{Error, ErrorKind, Options};
+use smallvec::SmallVec;
+use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, FPFastMathMode, Op, StorageClass};
+use wavec_spirv::{EntryPoint, Id, Instruction, Module, Type};
+
+/// The descriptors that an inferred layout gives an unsized array.
+const UNSIZED_ARRAY_COUNT: u32 = 1024;
+/// `DotProductFloat16AccFloat32VALVE`, which the `spirv` crate does not know.
+const MIXED_FLOAT_DOT_PRODUCT: u32 = 6912;
+
+/// Settings that change what instructions mean.
+#[derive(Clone, Copy, Default)]
+pub struct Modes {
+    pub has_vulkan_memory_model: bool,
+    pub has_non_uniform: bool,
+    pub has_explicit_workgroup_layout: bool,
+    /// Whether some result has float flags of its own.
+    pub has_float_decorations: bool,
+    /// The default flags for 16, 32 and 64 bits.
+    float_flags: [FloatFlags; 3],
+}
+
+impl Modes {
+    /// Also refuses the capabilities that we lack.
+    pub fn of_module(module: Module) -> Result<Self> {
+        let has_float_decorations =
+            module.may_use(Decoration::NoContraction) || module.may_use(Decoration::FPFastMathMode);
+        let mut modes = Self { has_float_decorations, ..Self::default() };
+        for setting in module.settings().filter(|setting| setting.is(Op::Capability)) {
+            let [code] = setting.first()?;
+            let refuse = |name: &dyn std::fmt::Debug| {
+                Err(unsupported(format_args!("the capability {name:?}")).at_word(setting.offset as usize))
+            };
+            match Capability::from_u32(code) {
+                Some(Capability::VulkanMemoryModel) => modes.has_vulkan_memory_model = true,
+                Some(Capability::ShaderNonUniform) => modes.has_non_uniform = true,
+                Some(Capability::WorkgroupMemoryExplicitLayoutKHR) => modes.has_explicit_workgroup_layout = true,
+                Some(capability) if !is_accepted(capability) => return refuse(&capability),
+                None if code != MIXED_FLOAT_DOT_PRODUCT => return refuse(&code),
+                _ => {}
+            }
+        }
+        Ok(modes)
+    }
+
+    #[inline]
+    pub fn float_flags(&self, scalar: Scalar) -> FloatFlags {
+        self.float_flags[usize::from(scalar != Scalar::F16) + usize::from(scalar == Scalar::F64)]
+    }
+}
+
+/// The flags for the freedoms that `SPV_KHR_float_controls2` grants.
+pub fn flags_of_fast_math(mode: u32) -> FloatFlags {
+    use FPFastMathMode as Mode;
+    let mode = Mode::from_bits_retain(mode);
+    let mut flags = FloatFlags::empty();
+    flags.set(FloatFlags::PRECISE, !mode.contains(Mode::ALLOW_CONTRACT | Mode::ALLOW_REASSOC));
+    flags.set(FloatFlags::KEEP_SPECIALS, !mode.contains(Mode::NOT_NAN | Mode::NOT_INF | Mode::NSZ));
+    flags
+}
+
+/// A module may hold other stages beside the chosen one, so their capabilities pass here; their
+/// instructions are refused where the walk meets them.
+fn is_accepted(capability: Capability) -> bool {
+    use Capability::*;
+    #[rustfmt::skip]
+    let implemented = matches!(capability,
+        Matrix | Shader | Float16 | Float64 | Int8 | Int16 | Int64 | Int64Atomics | Int64ImageEXT
+        | ImageGatherExtended | StorageImageMultisample | ImageCubeArray | ImageMSArray | ImageQuery
+        | Sampled1D | Image1D | SampledCubeArray | SampledBuffer | ImageBuffer | StorageImageExtendedFormats
+        | StorageImageReadWithoutFormat | StorageImageWriteWithoutFormat | ImageReadWriteLodAMD
+        | UniformBufferArrayDynamicIndexing | SampledImageArrayDynamicIndexing
+        | StorageBufferArrayDynamicIndexing | StorageImageArrayDynamicIndexing
+        | UniformTexelBufferArrayDynamicIndexing | StorageTexelBufferArrayDynamicIndexing
+        | UniformBufferArrayNonUniformIndexing | SampledImageArrayNonUniformIndexing
+        | StorageBufferArrayNonUniformIndexing | StorageImageArrayNonUniformIndexing
+        | UniformTexelBufferArrayNonUniformIndexing | StorageTexelBufferArrayNonUniformIndexing
+        | RuntimeDescriptorArray | PhysicalStorageBufferAddresses | VariablePointers | VariablePointersStorageBuffer
+        | GroupNonUniform | GroupNonUniformVote | GroupNonUniformArithmetic | GroupNonUniformBallot
+        | GroupNonUniformShuffle | GroupNonUniformShuffleRelative | GroupNonUniformClustered
+        | GroupNonUniformQuad | GroupNonUniformRotateKHR | SubgroupBallotKHR | SubgroupVoteKHR
+        | StorageBuffer16BitAccess | UniformAndStorageBuffer16BitAccess | StoragePushConstant16
+        | StorageBuffer8BitAccess | UniformAndStorageBuffer8BitAccess | StoragePushConstant8
+        | WorkgroupMemoryExplicitLayout8BitAccessKHR
+        | WorkgroupMemoryExplicitLayout16BitAccessKHR | VulkanMemoryModelDeviceScope | DeviceGroup
+        | DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve | RoundingModeRTE | RoundingModeRTZ
+        | FloatControls2 | FMAKHR | AtomicFloat32AddEXT | AtomicFloat64AddEXT
+        | AtomicFloat32MinMaxEXT | AtomicFloat64MinMaxEXT
+        | DotProduct | DotProductInputAll | DotProductInput4x8Bit | DotProductInput4x8BitPacked
+        | CooperativeMatrixKHR | ReplicatedCompositesEXT | ExpectAssumeKHR | UniformDecoration);
+    #[rustfmt::skip]
+    let of_other_stages = matches!(capability,
+        Geometry | Tessellation | TessellationPointSize | GeometryPointSize | GeometryStreams | TransformFeedback
+        | ClipDistance | CullDistance | SampleRateShading | InputAttachment | DerivativeControl
+        | InterpolationFunction | MultiViewport | MultiView | DrawParameters | StorageInputOutput16
+        | ShaderLayer | ShaderViewportIndex | ShaderViewportIndexLayerEXT | DemoteToHelperInvocation
+        | StencilExportEXT | MeshShadingEXT | RayTracingKHR);
+    implemented || of_other_stages
+}
+
+pub fn choose_entry_point<'a>(module: Module<'a>, options: &Options) -> Result<EntryPoint<'a>> {
+    let all = module.entry_points().collect::<std::result::Result<SmallVec<[_; 4]>, _>>()?;
+    let Some(first) = all.first() else { return Err(invalid("the module has no entry point")) };
+    let name = options.entry.as_deref().or(all.iter().all(|entry| entry.name == first.name).then_some(first.name));
+    let named = || all.iter().filter(|entry| Some(entry.name) == name);
+    if let Some(entry) = named().find(|entry| entry.model == ExecutionModel::GLCompute) {
+        return Ok(*entry);
+    }
+    if let Some(entry) = named().next() {
+        return Err(unsupported(format_args!("the {:?} stage", entry.model)).at_word(entry.offset as usize));
+    }
+    let names: Vec<_> = all.iter().map(|entry| format!("{:?}", entry.name)).collect();
+    let problem = name.map_or("no entry point was chosen".into(), |name| format!("there is no entry point {name:?}"));
+    Err(Error::new(ErrorKind::Options, format_args!("{problem}; the module has {}", names.join(", "))))
+}
+
+impl Translator<'_> {
+    /// Fills in the builder's interface, but for what the walk adds to it.
+    pub(super) fn describe_interface(&mut self, entry: &EntryPoint) -> Result<()> {
+        let interface = &mut self.builder.function.interface;
+        entry.name.clone_into(&mut interface.entry_name);
+        (interface.shared_bytes, interface.scratch_bytes) = (0, 0);
+        interface.table.clear();
+        let is_mode = |setting: &Instruction| setting.is(Op::ExecutionMode) || setting.is(Op::ExecutionModeId);
+        for setting in self.module.settings().filter(is_mode) {
+            if let ([function, mode], operands) = setting.split()?
+                && function == entry.function
+            {
+                self.apply_mode(mode, operands).map_err(|error| error.at_word(setting.offset as usize))?;
+            }
+        }
+        self.settle_workgroup_size()?;
+        self.list_resources()
+    }
+
+    fn apply_mode(&mut self, mode: u32, operands: &[u32]) -> Result<()> {
+        use ExecutionMode::*;
+        let FloatMode { keep_denormals_32, flush_denormals_16_64, toward_zero_32, toward_zero_16_64 } =
+            &mut self.builder.function.interface.float_mode;
+        match (ExecutionMode::from_u32(mode), operands) {
+            (Some(LocalSize), _) => self.builder.function.interface.workgroup_size = first(operands)?,
+            (Some(LocalSizeId), _) => {
+                for (axis, id) in first::<3>(operands)?.into_iter().enumerate() {
+                    let side = self.constant_integer(id)?.min(u32::MAX.into());
+                    self.builder.function.interface.workgroup_size[axis] = side as u32;
+                }
+            }
+            (Some(DenormPreserve), [32]) => *keep_denormals_32 = true,
+            (Some(DenormFlushToZero), [16 | 64]) => *flush_denormals_16_64 = true,
+            (Some(RoundingModeRTZ), [32]) => *toward_zero_32 = true,
+            (Some(RoundingModeRTZ), [16 | 64]) => *toward_zero_16_64 = true,
+            (Some(SignedZeroInfNanPreserve), &[width @ (16 | 32 | 64)]) => {
+                self.modes.float_flags[width as usize / 32] |= FloatFlags::KEEP_SPECIALS;
+            }
+            (Some(FPFastMathDefault), &[ty, mode]) => {
+                let scalar = self.value_type(ty)?.scalar;
+                require(scalar.is_float())?;
+                self.modes.float_flags[scalar.bits() as usize / 32] =
+                    flags_of_fast_math(self.constant_integer(mode)? as u32);
+            }
+            (Some(ContractionOff), _) => {
+                self.modes.float_flags = self.modes.float_flags.map(|flags| flags | FloatFlags::PRECISE)
+            }
+            // These ask for what holds anyway.
+            (Some(DenormPreserve | DenormFlushToZero | RoundingModeRTE), _)
+            | (Some(MaximallyReconvergesKHR | SubgroupUniformControlFlowKHR | LocalSizeHint | LocalSizeHintId), _) => {}
+            (Some(mode), _) => return Err(unsupported(format_args!("the execution mode {mode:?}"))),
+            (None, _) => return Err(unsupported(format_args!("the execution mode {mode}"))),
+        }
+        Ok(())
+    }
+
+    fn settle_workgroup_size(&mut self) -> Result<()> {
+        let is_constant = |&id: &Id| self.module.declaration(id).is_some_and(|found| !found.is(Op::Variable));
+        if let Some(id) = self.module.built_in(BuiltIn::WorkgroupSize).filter(is_constant) {
+            let size = self.value(id)?;
+            require(size.scalar == Scalar::I32 && size.len == 3)?;
+            self.builder.function.interface.workgroup_size =
+                [0, 1, 2].map(|axis| self.builder.as_constant(self.at(size, axis)).unwrap_or(0));
+        }
+        let size @ [x, y, z] = self.builder.function.interface.workgroup_size;
+        match size.iter().fold(1, |lanes: u64, &side| lanes.saturating_mul(side.into())) {
+            0 => Err(invalid(format_args!("the workgroup size is missing or empty: {x}x{y}x{z}"))),
+            1..=MAX_WORKGROUP_LANES => Ok(()),
+            _ => Err(beyond_limit(
+                &format!("the workgroup size {x}x{y}x{z}"),
+                format_args!("{MAX_WORKGROUP_LANES} invocations"),
+            )),
+        }
+    }
+
+    /// Lists every binding that the module declares, used or not, as a pipeline layout would.
+    fn list_resources(&mut self) -> Result<()> {
+        let mut declared = SmallVec::<[(Binding, bool); 32]>::new();
+        for (index, variable) in self.module.variables().enumerate() {
+            let is_used = self.outline.usages[index].is_used;
+            let binding = self.resource(&variable, is_used).map_err(|error| error.at_word(variable.offset as usize))?;
+            declared.extend(binding.map(|binding| (binding, is_used)));
+        }
+        declared.sort_by_key(|(binding, is_used)| (binding.set, binding.binding, !is_used));
+        let bindings = &mut self.builder.function.interface.bindings;
+        bindings.clear();
+        bindings.reserve(declared.len());
+        for (new, is_used) in declared {
+            use DescriptorKind::*;
+            let Some(old) = bindings.last_mut().filter(|old| (old.set, old.binding) == (new.set, new.binding)) else {
+                bindings.push(new);
+                continue;
+            };
+            match [old.kind, new.kind] {
+                [a, b] if a == b => {}
+                // HLSL commonly puts a texture and its sampler on one binding.
+                kinds if kinds.iter().all(|kind| matches!(kind, Sampler | SampledImage | CombinedImageSampler)) => {
+                    old.kind = CombinedImageSampler;
+                }
+                [a, b] if is_used => {
+                    return Err(unsupported(format_args!(
+                        "set {} binding {} as both {a:?} and {b:?}",
+                        new.set, new.binding
+                    )));
+                }
+                _ => continue,
+            }
+            old.count = old.count.max(new.count);
+        }
+        Ok(())
+    }
+
+    fn resource(&mut self, variable: &Instruction, is_used: bool) -> Result<Option<Binding>> {
+        let [pointer, id, class] = variable.first()?;
+        if class == StorageClass::PushConstant as u32 && is_used {
+            let (_, block) = self.pointer_type(pointer)?;
+            let bytes = &mut self.builder.function.interface.push_bytes;
+            *bytes = self.types[block].extent.max(*bytes);
+            if *bytes > MAX_PUSH_BYTES {
+                return Err(beyond_limit("the size of the push constants", format_args!("{MAX_PUSH_BYTES} bytes")));
+            }
+            *bytes = bytes.next_multiple_of(4);
+        }
+        let Some((set, binding)) = self.binding_of(id) else { return Ok(None) };
+        if set >= MAX_SETS {
+            return Err(beyond_limit(&format!("descriptor set {set}"), format_args!("{MAX_SETS} sets")));
+        }
+        let Type::Pointer { class, pointee: mut ty } = self.module.ty(pointer)? else { return Err(mistyped()) };
+        let mut count = 1u32;
+        for _ in 0..MAX_TYPE_DEPTH {
+            let length;
+            (ty, length) = match self.module.ty(ty)? {
+                Type::Array { element, length } => (element, self.array_length(length)?),
+                Type::RuntimeArray { element } => (element, UNSIZED_ARRAY_COUNT),
+                _ => break,
+            };
+            count = count.saturating_mul(length);
+        }
+        if count > MAX_DESCRIPTORS {
+            return Err(beyond_limit("the length of a descriptor array", MAX_DESCRIPTORS));
+        }
+        Ok(Some(Binding { set, binding, kind: self.descriptor_kind(class, ty)?, count }))
+    }
+
+    /// The set and the binding of a variable.
+    pub(super) fn binding_of(&self, id: Id) -> Option<(u32, u32)> {
+        let binding = self.module.decoration(id, Decoration::Binding)?;
+        Some((self.module.decoration(id, Decoration::DescriptorSet).unwrap_or(0), binding))
+    }
+
+    fn descriptor_kind(&self, class: StorageClass, ty: Id) -> Result<DescriptorKind> {
+        use DescriptorKind::*;
+        let (image, is_combined) = match (class, self.module.ty(ty)?) {
+            (StorageClass::StorageBuffer, _) => return Ok(StorageBuffer),
+            (StorageClass::Uniform, _) if self.module.decoration(ty, Decoration::BufferBlock).is_some() => {
+                return Ok(StorageBuffer);
+            }
+            (StorageClass::Uniform, _) => return Ok(UniformBuffer),
+            (_, Type::Sampler) => return Ok(Sampler),
+            (_, Type::Other(Op::TypeAccelerationStructureKHR)) => return Ok(AccelerationStructure),
+            (_, Type::SampledImage { image }) => (self.module.ty(image)?, true),
+            (_, other) => (other, false),
+        };
+        let Type::Image(image) = image else { return Err(invalid("a variable with a binding is no resource")) };
+        Ok(match image.dim {
+            Dim::DimBuffer if image.storage => StorageTexelBuffer,
+            Dim::DimBuffer => UniformTexelBuffer,
+            Dim::DimSubpassData => InputAttachment,
+            _ if is_combined => CombinedImageSampler,
+            _ if image.storage => StorageImage,
+            _ => SampledImage,
+        })
+    }
+}

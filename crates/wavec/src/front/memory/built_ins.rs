@@ -1,0 +1,82 @@
+//! The built-in inputs of a compute shader.
+
+use super::Pointer;
+use crate::front::errors::{require, unsupported};
+use crate::front::types::Scalar;
+use crate::front::values::{Entry, Scalars};
+use crate::front::{Result, Translator};
+use crate::hir::{Input, Op, Type, Value};
+use spirv::BuiltIn;
+
+const LOCAL_ID: [Input; 3] = [Input::LocalIdX, Input::LocalIdY, Input::LocalIdZ];
+const GROUP_ID: [Input; 3] = [Input::GroupIdX, Input::GroupIdY, Input::GroupIdZ];
+const GROUP_COUNT: [Input; 3] = [Input::GroupCountX, Input::GroupCountY, Input::GroupCountZ];
+
+impl Translator<'_> {
+    pub(super) fn load_built_in(&mut self, built_in: BuiltIn, pointer: &Pointer, result: Entry) -> Result<Entry> {
+        require(result.scalar == Scalar::I32 && result.len <= 4)?;
+        let is_dynamic = pointer.offset != Value::ZERO;
+        let indices = if is_dynamic { 0..4 } else { pointer.constant..pointer.constant.saturating_add(result.len) };
+        let mut scalars = indices.map(|index| self.built_in(built_in, index as usize)).collect::<Result<Scalars>>()?;
+        if is_dynamic {
+            scalars[0] = self.choose(pointer.offset, &mut scalars);
+            scalars.truncate(1);
+        }
+        self.assemble(result, &scalars)
+    }
+
+    /// One scalar of a built-in.
+    fn built_in(&mut self, built_in: BuiltIn, index: usize) -> Result<Value> {
+        use BuiltIn::*;
+        let (size, lanes) = (self.builder.function.interface.workgroup_size, self.options.wave.lanes());
+        let axis = index.min(2);
+        Ok(match built_in {
+            LocalInvocationId => self.builder.input(LOCAL_ID[axis]),
+            WorkgroupId => self.builder.input(GROUP_ID[axis]),
+            NumWorkgroups => self.builder.input(GROUP_COUNT[axis]),
+            WorkgroupSize => self.builder.word(size[axis]),
+            GlobalInvocationId => {
+                let (group, local) = (self.builder.input(GROUP_ID[axis]), self.builder.input(LOCAL_ID[axis]));
+                let first = self.builder.binary_with(Op::Mul, group, size[axis]);
+                self.builder.binary(Op::Add, first, local)
+            }
+            LocalInvocationIndex => self.local_index(),
+            SubgroupSize => self.builder.word(lanes),
+            SubgroupId => self.builder.input(Input::Wave),
+            NumSubgroups => self.builder.word(size.iter().product::<u32>().div_ceil(lanes)),
+            SubgroupLocalInvocationId => self.builder.input(Input::Lane),
+            DeviceIndex => Value::ZERO,
+            SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
+                self.lane_mask_word(built_in, index as u32)
+            }
+            _ => return Err(unsupported(format_args!("the built-in {built_in:?} in a compute shader"))),
+        })
+    }
+
+    pub(super) fn local_index(&mut self) -> Value {
+        let size = self.builder.function.interface.workgroup_size;
+        (0..3).rev().fold(Value::ZERO, |outer, axis| {
+            let (first, id) =
+                (self.builder.binary_with(Op::Mul, outer, size[axis]), self.builder.input(LOCAL_ID[axis]));
+            self.builder.binary(Op::Add, first, id)
+        })
+    }
+
+    fn lane_mask_word(&mut self, built_in: BuiltIn, index: u32) -> Value {
+        let words = u32::from(self.options.wave.mask_dwords());
+        if index >= words {
+            return Value::ZERO;
+        }
+        let pattern = match built_in {
+            BuiltIn::SubgroupEqMask => 1,
+            BuiltIn::SubgroupGeMask | BuiltIn::SubgroupLtMask => !0,
+            _ => !1,
+        };
+        let pattern = self.builder.constant(Type::of_words(words as usize), pattern);
+        let lane = self.builder.input(Input::Lane);
+        let mask = self.builder.binary(Op::Shl, pattern, lane);
+        let word = self.builder.extract(mask, index);
+        let is_below = matches!(built_in, BuiltIn::SubgroupLtMask | BuiltIn::SubgroupLeMask);
+        if is_below { self.builder.unary(Op::Not, word) } else { word }
+    }
+}

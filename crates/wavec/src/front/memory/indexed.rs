@@ -1,0 +1,171 @@
+//! Accesses to promoted variables by dynamic indices.
+//!
+//! A read of constants comes from the constant table. Otherwise a small variable gets selects,
+//! and a large one moves to scratch. No index reaches beyond its own array.
+
+use super::{Pointer, Root};
+use crate::front::values::Entry;
+use crate::front::{Result, Translator};
+use crate::hir::{Access, Op, Relation, Space, Type, Value};
+use smallvec::SmallVec;
+
+/// A larger variable gets selects only among a few candidates.
+const MAX_SELECTED_BYTES: u32 = 256;
+const FEW_CANDIDATES: u32 = 4;
+/// Each move to scratch costs a new walk. After this many, every large variable moves.
+const MAX_SINGLE_MOVES: usize = 8;
+
+/// A dynamic index into an array of `count` elements of `stride` cells.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub previous: Option<u32>,
+    pub index: Value,
+    pub count: u32,
+    pub stride: u32,
+}
+
+type Steps = SmallVec<[Step; 2]>;
+
+fn candidates(steps: &[Step]) -> u32 {
+    steps.iter().map(|step| step.count).product()
+}
+
+impl Translator<'_> {
+    fn steps(&self, pointer: &Pointer) -> Steps {
+        let Root::Cells { last_step } = pointer.root else { return Steps::new() };
+        let step = |index: Option<u32>| index.map(|index| self.memory.steps[index as usize]);
+        std::iter::successors(step(last_step), |last| step(last.previous)).collect()
+    }
+
+    pub(super) fn load_indexed(&mut self, pointer: &Pointer, result: Entry) -> Result<Entry> {
+        let steps = self.steps(pointer);
+        if result.len == 0 {
+            return Ok(result);
+        }
+        if candidates(&steps) > FEW_CANDIDATES
+            && let Some(value) = self.load_from_table(pointer.constant, &steps, result)?
+        {
+            return Ok(value);
+        }
+        self.require_selectable(pointer.constant, &steps, result.len)?;
+        Ok(self.produce(result, |this, index| this.select_cell(pointer.constant + index, &steps)))
+    }
+
+    pub(super) fn store_indexed(&mut self, pointer: &Pointer, value: Entry) -> Result<()> {
+        if value.len > 0 {
+            let steps = self.steps(pointer);
+            self.require_selectable(pointer.constant, &steps, value.len)?;
+            self.store_where(Value::TRUE, pointer.constant, &steps, value);
+        }
+        Ok(())
+    }
+
+    fn require_selectable(&mut self, cell: u32, steps: &[Step], len: u32) -> Result<()> {
+        let variable = self.cells.variable(cell);
+        if variable.bytes <= MAX_SELECTED_BYTES || candidates(steps) <= FEW_CANDIDATES {
+            return self.spend(candidates(steps) * len);
+        }
+        self.outline.usages[variable.usage].is_in_scratch = true;
+        self.outline.moves_all_to_scratch =
+            self.outline.usages.iter().filter(|usage| usage.is_in_scratch).count() >= MAX_SINGLE_MOVES;
+        Err(self.restart())
+    }
+
+    /// Whether a variable of this size must be in scratch from the start.
+    #[inline]
+    pub(super) fn is_moved_unasked(&self, bytes: u32) -> bool {
+        self.outline.moves_all_to_scratch && bytes > MAX_SELECTED_BYTES
+    }
+
+    fn select_cell(&mut self, cell: u32, steps: &[Step]) -> Value {
+        let Some((step, inner)) = steps.split_first() else { return self.cells.value(cell) };
+        let mut choices: SmallVec<[Value; 16]> =
+            (0..step.count).map(|index| self.select_cell(cell + index * step.stride, inner)).collect();
+        self.choose(step.index, &mut choices)
+    }
+
+    /// `choices[index]`, or any of them if the index is beyond. Overwrites the choices.
+    pub(in crate::front) fn choose(&mut self, index: Value, choices: &mut [Value]) -> Value {
+        if let Some(&chosen) = self.builder.as_constant(index).and_then(|index| choices.get(index as usize)) {
+            return chosen;
+        }
+        // A test of one bit costs two instructions, but serves half of the remaining selects.
+        let mut bit = 0;
+        while choices.len() > FEW_CANDIDATES as usize && choices.len() > 1 << bit {
+            let masked = self.builder.binary_with(Op::And, index, 1 << bit);
+            let is_set = self.builder.compare(Relation::UNEQUAL, masked, Value::ZERO);
+            for low in (0..choices.len() - (1 << bit)).step_by(2 << bit) {
+                choices[low] = self.builder.select(is_set, choices[low + (1 << bit)], choices[low]);
+            }
+            bit += 1;
+        }
+        for other in 1..if bit == 0 { choices.len() } else { 0 } {
+            let is_chosen = self.is_equal_to(index, other as u32);
+            choices[0] = self.builder.select(is_chosen, choices[other], choices[0]);
+        }
+        choices[0]
+    }
+
+    pub(in crate::front) fn is_equal_to(&mut self, index: Value, constant: u32) -> Value {
+        let constant = self.builder.word(constant);
+        self.builder.compare(Relation::EQUAL, index, constant)
+    }
+
+    fn store_where(&mut self, condition: Value, first: u32, steps: &[Step], value: Entry) {
+        let Some((step, inner)) = steps.split_first() else {
+            for index in 0..value.len {
+                let chosen = self.builder.select(condition, self.at(value, index), self.cells.value(first + index));
+                self.cells.assign(first + index, self.builder.visible(chosen));
+            }
+            return;
+        };
+        for index in 0..step.count {
+            let is_chosen = self.is_equal_to(step.index, index);
+            let condition = self.builder.binary(Op::And, condition, is_chosen);
+            self.store_where(condition, first + index * step.stride, inner, value);
+        }
+    }
+
+    /// Reads from a copy of the variable in the constant table, if it holds only constants now.
+    fn load_from_table(&mut self, cell: u32, steps: &[Step], result: Entry) -> Result<Option<Entry>> {
+        let cells = self.cells.variable(cell).cells.clone();
+        self.spend(cells.len() as u32)?;
+        let Some((start, slot)) = self.make_table(cells.clone()) else { return Ok(None) };
+        let mut offset = Value::ZERO;
+        for step in steps {
+            let index = self.builder.binary_with(Op::MinU, step.index, step.count - 1);
+            let bytes = self.builder.binary_with(Op::Mul, index, step.stride * slot);
+            offset = self.builder.binary(Op::Add, offset, bytes);
+        }
+        let constant = start + (cell - cells.start) * slot;
+        let address = self.builder.address(Space::Table, Access::empty(), Value::UNDEF, 16, offset, constant);
+        Ok(Some(self.produce(result, |this, index| {
+            let ty = this.builder.ty(this.cells.value(cell + index));
+            this.load_words(address.plus(index * slot), ty)
+        })))
+    }
+
+    /// The offset of a table with these cells, and the bytes that each takes in it.
+    fn make_table(&mut self, cells: std::ops::Range<u32>) -> Option<(u32, u32)> {
+        let function = &self.builder.function;
+        let bits = |cell: u32| match self.cells.value(cell) {
+            value if function[value].op == Op::Undef && function[value].ty.words() <= 2 => Some(0),
+            value => function.wide_constant(value),
+        };
+        let slot = if cells.clone().any(|cell| function[self.cells.value(cell)].ty == Type::B64) { 8 } else { 4 };
+        let mut bytes = SmallVec::<[u8; 1024]>::new();
+        for cell in cells {
+            bytes.extend_from_slice(&bits(cell)?.to_le_bytes()[..slot]);
+        }
+        let table = &mut self.builder.function.interface.table;
+        let start = self.memory.tables.iter().find(|&old| table[old.clone()] == *bytes).map(|old| old.start);
+        let start = start.unwrap_or_else(|| {
+            let start = table.len().next_multiple_of(16);
+            table.resize(start, 0);
+            table.extend_from_slice(&bytes);
+            self.memory.tables.push(start..table.len());
+            start
+        });
+        Some((start as u32, slot as u32))
+    }
+}

@@ -1,0 +1,108 @@
+//! Translates SPIR-V to HIR.
+//!
+//! One quick scan makes an [`outline`] of the functions. Then one walk over the reachable code
+//! specializes, inlines, unrolls, scalarizes and builds SSA, all through the simplifying builder,
+//! so that a branch on a constant is never entered. Types and constants are made on first use.
+//!
+//! The walk is optimistic: it keeps every local variable in SSA values. When that turns out wrong,
+//! it notes why in the outline and starts again.
+
+mod constants;
+mod errors;
+mod flow;
+mod instructions;
+mod interface;
+mod limits;
+mod memory;
+mod ops;
+mod outline;
+mod types;
+mod values;
+
+use crate::hir::Builder;
+use crate::{Error, Options};
+use wavec_spirv::{Module, Reader};
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// The buffers of the translation, kept from one module to the next.
+#[derive(Default)]
+pub(crate) struct Frontend {
+    reader: Reader,
+    outline: outline::Outline,
+    types: types::Types,
+    values: values::Values,
+    cells: memory::Cells,
+    memory: memory::Memory,
+    flow: flow::Flow,
+}
+
+/// The state of one walk.
+struct Translator<'a> {
+    module: Module<'a>,
+    options: &'a Options,
+    builder: &'a mut Builder,
+    outline: &'a mut outline::Outline,
+    types: &'a mut types::Types,
+    values: &'a mut values::Values,
+    cells: &'a mut memory::Cells,
+    memory: &'a mut memory::Memory,
+    flow: &'a mut flow::Flow,
+    modes: interface::Modes,
+    /// The words read and the components moved so far, in all walks.
+    work: u64,
+    /// Set together with an error that another walk will avoid.
+    must_restart: bool,
+}
+
+impl Frontend {
+    /// Translates an entry point into `builder`, which must have been reset.
+    pub fn translate(&mut self, spirv: &[u8], options: &Options, builder: &mut Builder) -> Result<()> {
+        let Self { reader, outline, types, values, cells, memory, flow } = self;
+        let module = reader.read(spirv)?;
+        let entry = interface::choose_entry_point(module, options)?;
+        let modes = interface::Modes::of_module(module)?;
+        outline.scan(module)?;
+        let (work, must_restart) = (0, false);
+        let mut translator = Translator {
+            module,
+            options,
+            builder,
+            outline,
+            types,
+            values,
+            cells,
+            memory,
+            flow,
+            modes,
+            work,
+            must_restart,
+        };
+        let empty = translator.builder.checkpoint();
+        loop {
+            translator.reset();
+            let result = translator.describe_interface(&entry).and_then(|()| translator.walk(entry.function));
+            if !std::mem::take(&mut translator.must_restart) {
+                return result.map_err(|error| error.at_word(entry.offset as usize));
+            }
+            translator.builder.rollback(&empty);
+        }
+    }
+}
+
+impl Translator<'_> {
+    fn reset(&mut self) {
+        self.types.reset();
+        self.values.reset(self.module.bound());
+        self.cells.reset();
+        self.memory.reset();
+        self.flow.reset(self.outline);
+    }
+
+    /// Gives up this walk. The caller has changed the outline so that the next one gets further.
+    #[cold]
+    fn restart(&mut self) -> Error {
+        self.must_restart = true;
+        Error::new(crate::ErrorKind::Internal, "the translation must start again")
+    }
+}

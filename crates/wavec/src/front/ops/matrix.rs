@@ -1,0 +1,112 @@
+//! Dot products and matrices. A matrix's scalars stand column by column.
+
+use crate::front::errors::require;
+use crate::front::types::{Scalar, Shape};
+use crate::front::values::{Entry, Scalars};
+use crate::front::{Result, Translator};
+use crate::hir::{Op, Type, Value};
+use smallvec::SmallVec;
+use wavec_spirv::Id;
+
+/// `OpFDot2MixAcc32VALVE`.
+pub const MIXED_DOT2: u16 = 6916;
+
+type Indices = SmallVec<[u32; 4]>;
+
+fn without(indices: &[u32], left_out: u32) -> Indices {
+    indices.iter().copied().filter(|&index| index != left_out).collect()
+}
+
+impl Translator<'_> {
+    pub(super) fn matrix_arithmetic(&mut self, op: spirv::Op, result: Entry, [a, b]: [Entry; 2]) -> Result<Entry> {
+        use spirv::Op::*;
+        require(result.scalar.is_float() && [a.scalar, b.scalar] == [result.scalar; 2])?;
+        let columns = if self.types[a.ty].shape == Shape::Matrix { self.types[a.ty].count } else { 1 };
+        if op == Transpose {
+            require(result.len == a.len)?;
+            let rows = a.len / columns;
+            return Ok(self.produce(result, |this, index| this.at(a, index % columns * rows + index / columns)));
+        }
+        // Each of the others is a product of two matrices, with vectors as rows or as columns.
+        let inner = if matches!(op, Dot | VectorTimesMatrix) { a.len } else { columns };
+        let rows = a.len / inner;
+        require(b.len.is_multiple_of(inner) && result.len == rows * (b.len / inner))?;
+        Ok(self.produce(result, |this, index| {
+            let (row, column) = (index % rows, index / rows);
+            this.sum_of_products(inner, |this, step| [this.at(a, step * rows + row), this.at(b, column * inner + step)])
+        }))
+    }
+
+    #[inline]
+    fn sum_of_products(&mut self, terms: u32, factors: impl Fn(&Self, u32) -> [Value; 2]) -> Value {
+        let [a, b] = factors(self, 0);
+        let first = self.multiply(a, b);
+        (1..terms).fold(first, |sum, term| {
+            let [a, b] = factors(self, term);
+            self.multiply_add(a, b, sum)
+        })
+    }
+
+    pub(super) fn dot(&mut self, a: Entry, b: Entry) -> Value {
+        self.sum_of_products(a.len, |this, index| [this.at(a, index), this.at(b, index)])
+    }
+
+    pub(in crate::front) fn mixed_dot(&mut self, ty: Id, [a, b, sum]: [Id; 3]) -> Result<Entry> {
+        let (result, sum) = (self.value_type(ty)?, self.scalar(sum, Scalar::F32)?);
+        let pairs = self.values_like(Entry { scalar: Scalar::F16, len: 2, ..result }, &[a, b])?;
+        let [a, b] = pairs.map(|pair| self.builder.pack(self.at(pair, 0), self.at(pair, 1)));
+        let dot = self.builder.pure(Op::Dot2, Type::B32, [a, b, sum], 0);
+        self.assemble(result, &[dot])
+    }
+
+    /// The indices of the rows, and of the columns, of a square matrix.
+    fn square_indices(&self, matrix: Entry) -> Result<Indices> {
+        let info = &self.types[matrix.ty];
+        require(info.shape == Shape::Matrix && matrix.scalar.is_float() && info.count * info.count == matrix.len)?;
+        Ok((0..info.count).collect())
+    }
+
+    pub(super) fn determinant(&mut self, result: Entry, matrix: Entry) -> Result<Entry> {
+        let all = self.square_indices(matrix)?;
+        let determinant = self.minor(matrix, &all, &all);
+        self.assemble(result, &[determinant])
+    }
+
+    pub(super) fn inverse(&mut self, result: Entry, matrix: Entry) -> Result<Entry> {
+        let all = self.square_indices(matrix)?;
+        let (determinant, size) = (self.minor(matrix, &all, &all), all.len() as u32);
+        let one = self.float_like(determinant, 1.0);
+        let factor = self.quotient(one, determinant);
+        let scalars: Scalars = (0..matrix.len)
+            .map(|index| {
+                let (column, row) = (index / size, index % size);
+                let minor = self.minor(matrix, &without(&all, row), &without(&all, column));
+                let cofactor = if (row + column) % 2 == 0 { minor } else { self.builder.unary(Op::FNeg, minor) };
+                self.multiply(cofactor, factor)
+            })
+            .collect();
+        self.assemble(result, &scalars)
+    }
+
+    /// The determinant of some columns and rows. Value numbering shares the smaller minors, and
+    /// three columns of four are expanded so that columns 0 and 1, or 2 and 3, stay together.
+    fn minor(&mut self, matrix: Entry, columns: &[u32], rows: &[u32]) -> Value {
+        let size = matrix.len.isqrt();
+        let column = if size == 4 && columns.len() == 3 && columns[1] == 1 { columns[2] } else { columns[0] };
+        let element = |this: &Self, row: u32| this.at(matrix, column * size + row);
+        if let [row] = rows {
+            return element(self, *row);
+        }
+        let mut sum = None;
+        for (place, &row) in rows.iter().enumerate() {
+            let inner = self.minor(matrix, &without(columns, column), &without(rows, row));
+            let factor =
+                if place % 2 == 0 { element(self, row) } else { self.builder.unary(Op::FNeg, element(self, row)) };
+            sum = Some(match sum {
+                Some(sum) => self.multiply_add(factor, inner, sum),
+                None => self.multiply(factor, inner),
+            });
+        }
+        sum.unwrap_or(Value::UNDEF)
+    }
+}

@@ -1,0 +1,22 @@
+//! Instructions that compute values, each written out for every scalar of its result.
+//!
+//! 8- and 16-bit integers are `B32` values with unspecified high bits, which an operation extends
+//! if it needs them. Half floats are `B16`, and go in pairs where the hardware has a packed form.
+
+mod arithmetic;
+mod composite;
+mod convert;
+mod cooperative;
+mod float;
+mod glsl;
+mod image;
+mod image_query;
+mod integer;
+mod matrix;
+mod packing;
+mod sample;
+mod subgroup;
+mod trigonometry;
+
+pub use cooperative::Cooperative;
+pub use matrix::MIXED_DOT2;

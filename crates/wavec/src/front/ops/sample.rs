@@ -1,0 +1,165 @@
+//! Sampling and gathering: puts the address words in the hardware's order.
+
+use super::image::{Extras, Image};
+use crate::front::errors::{require, split, unsupported};
+use crate::front::memory::Pointer;
+use crate::front::types::{Scalar, Shape};
+use crate::front::values::{Entry, Scalars};
+use crate::front::{Result, Translator};
+use crate::hir::{FloatFlags, ImageFlags, ImageKind, Op, Relation, Type, Value};
+
+/// The hardware wants the coordinates on a cube's face in [1, 2].
+const FACE_CENTRE: f64 = 1.5;
+/// It takes the face and the layer as one number, with room for this many faces.
+const FACES_PER_LAYER: f64 = 8.0;
+/// The texel that the others of a gather are counted from.
+const GATHER_ORIGIN: u32 = 3;
+
+impl Translator<'_> {
+    pub(super) fn sample(
+        &mut self,
+        op: spirv::Op,
+        result: Entry,
+        image: &Image,
+        sampler: &Pointer,
+        operands: &[u32],
+    ) -> Result<Entry> {
+        use spirv::Op::*;
+        let (is_projected, compares) = match op {
+            ImageSampleExplicitLod | ImageGather => (false, false),
+            ImageSampleDrefExplicitLod | ImageDrefGather => (false, true),
+            ImageSampleProjExplicitLod => (true, false),
+            ImageSampleProjDrefExplicitLod => (true, true),
+            _ => return Err(unsupported(format_args!("Op{op:?} in a compute shader"))),
+        };
+        let has_sampler = matches!(self.types[sampler.pointee].shape, Shape::Sampler | Shape::SampledImage(_));
+        require(has_sampler && !image.is_buffer() && !image.ty.multisampled)?;
+        self.builder.float_flags = FloatFlags::empty();
+        let ([coordinates], rest) = split(operands)?;
+        let ([third], rest) = if compares || op == ImageGather { split(rest)? } else { ([0], rest) };
+        let extras = Extras::parse(rest)?;
+        let count = image.sides() + u32::from(image.is_cube()) + u32::from(image.ty.arrayed) + u32::from(is_projected);
+        let mut coordinates = self.image_operand(coordinates, count, true)?;
+        let mut reference = if compares { Some(self.image_operand(third, 1, true)?[0]) } else { None };
+        if is_projected && let Some(divisor) = coordinates.pop() {
+            coordinates.iter_mut().chain(&mut reference).for_each(|value| *value = self.quotient(*value, divisor));
+        }
+        let (mut address, flags) = self.sample_address(image, coordinates, reference, &extras)?;
+
+        let kind = if matches!(op, ImageGather | ImageDrefGather) { ImageKind::Gather } else { ImageKind::Sample };
+        let channel = if op == ImageGather { self.constant_integer(third)? as u8 & 3 } else { 0 };
+        let offsets = self.packed_offsets(image, &extras)?;
+        let flags = if offsets.is_empty() { flags } else { flags | ImageFlags::OFFSET };
+        let (op, access) = (image.operation(kind, flags, channel), image.pointer.access_with(extras.access));
+        let texels = self.with_elements([&image.pointer, sampler], |this, [image_element, sampler_element]| {
+            let descriptor = this.image_descriptor(image, image_element)?;
+            let sampler = this.descriptor(sampler, sampler_element, true, Type::B128)?;
+            if offsets.is_empty() {
+                return Ok(Scalars::from_slice(&[this.builder.image_read(op, access, descriptor, sampler, &address)]));
+            }
+            address.insert(0, Value::ZERO);
+            let with_offset = |&offset: &Value| {
+                address[0] = offset;
+                this.builder.image_read(op, access, descriptor, sampler, &address)
+            };
+            Ok(offsets.iter().map(with_offset).collect())
+        })?;
+        require(result.scalar != Scalar::I64)?;
+        Ok(self.produce(result, |this, index| match *texels {
+            [texel] => this.channel(texel, result.scalar, index),
+            _ => this.channel(texels[index as usize], result.scalar, GATHER_ORIGIN),
+        }))
+    }
+
+    /// The address words after the offset.
+    fn sample_address(
+        &mut self,
+        image: &Image,
+        mut coordinates: Scalars,
+        reference: Option<Value>,
+        extras: &Extras,
+    ) -> Result<(Scalars, ImageFlags)> {
+        if extras.bias.is_some() {
+            return Err(unsupported("a level bias in a compute shader"));
+        }
+        let mut gradients = Scalars::new();
+        for id in extras.gradients.into_iter().flatten() {
+            gradients.extend(self.image_operand(id, image.sides() + u32::from(image.is_cube()), true)?);
+        }
+        if image.ty.arrayed
+            && let Some(layer) = coordinates.last_mut()
+        {
+            *layer = self.builder.unary(Op::FRound, *layer);
+        }
+        if image.is_cube() {
+            (coordinates, gradients) = self.project_on_cube(&coordinates, &gradients);
+        }
+        let lod = extras.lod.filter(|_| gradients.is_empty()).map(|id| self.image_operand(id, 1, true)).transpose()?;
+        let lod = lod.map(|lod| lod[0]).filter(|&lod| lod != Value::ZERO);
+        let mut flags = match lod {
+            _ if !gradients.is_empty() => ImageFlags::GRADIENTS,
+            Some(_) => ImageFlags::LOD,
+            None => ImageFlags::LOD_ZERO,
+        };
+        flags.set(ImageFlags::COMPARE, reference.is_some());
+        Ok((reference.into_iter().chain(gradients).chain(coordinates).chain(lod).collect(), flags))
+    }
+
+    /// No offset word, one, or four for a gather that has an offset for each texel.
+    fn packed_offsets(&mut self, image: &Image, extras: &Extras) -> Result<Scalars> {
+        let offsets = match (extras.offsets, extras.offset) {
+            (Some(id), _) => self.image_operand(id, 4 * image.sides(), false)?,
+            (_, Some(id)) => self.image_operand(id, image.sides(), false)?,
+            _ => return Ok(Scalars::new()),
+        };
+        let pack = |offset: &[Value]| {
+            offset.iter().zip(0..).fold(Value::ZERO, |word, (&along, side)| {
+                let field = self.builder.binary_with(Op::And, along, 0x3f);
+                let placed = self.builder.binary_with(Op::Shl, field, 8 * side);
+                self.builder.binary(Op::Or, word, placed)
+            })
+        };
+        let words: Scalars = offsets.chunks(image.sides() as usize).map(pack).collect();
+        Ok(if *words == [Value::ZERO] { Scalars::new() } else { words })
+    }
+
+    /// Turns a direction, with its layer and gradients if any, into a place on a face.
+    fn project_on_cube(&mut self, coordinates: &[Value], gradients: &[Value]) -> (Scalars, Scalars) {
+        let direction = [coordinates[0], coordinates[1], coordinates[2]];
+        let [face, s, t, major] = [0, 1, 2, 3].map(|part| self.builder.pure(Op::Cube, Type::B32, direction, part));
+        let magnitude = self.builder.unary(Op::FAbs, major);
+        let (inverse, centre) = (self.builder.unary(Op::FRcp, magnitude), self.float_like(s, FACE_CENTRE));
+        let mut projected = Scalars::new();
+        for &gradient in gradients.as_chunks::<3>().0 {
+            let [along_s, along_t, along_major] = self.in_face_axes(gradient, face, major);
+            let growth = self.multiply(along_major, inverse);
+            let growth = self.scale(growth, 2.0);
+            for (along, place) in [(along_s, s), (along_t, t)] {
+                let change = self.residual(place, growth, along);
+                projected.push(self.multiply(change, inverse));
+            }
+        }
+        let slice = coordinates.get(3).map_or(face, |&layer| {
+            // Below zero, the face would be lost in the hardware's clamp.
+            let (layer, faces) = (self.with_float(Op::FMax, layer, 0.0), self.float_like(layer, FACES_PER_LAYER));
+            self.multiply_add(layer, faces, face)
+        });
+        let [s, t] = [s, t].map(|place| self.multiply_add(place, inverse, centre));
+        (Scalars::from_slice(&[s, t, slice]), projected)
+    }
+
+    /// A vector along the s, t and outward axes of a face: Vulkan's "Cube Map Face Selection".
+    fn in_face_axes(&mut self, [x, y, z]: [Value; 3], face: Value, major: Value) -> [Value; 3] {
+        let [is_x, is_x_or_y] = [2.0, 4.0].map(|limit| self.compare_with(Relation::LESS, face, limit));
+        let one = self.float_like(major, 1.0);
+        let sign = self.with_sign_of(one, major);
+        let [signed_x, signed_y, signed_z] = [x, y, z].map(|value| self.multiply(value, sign));
+        let [minus_y, minus_signed_z] = [y, signed_z].map(|value| self.builder.unary(Op::FNeg, value));
+        [[minus_signed_z, x, signed_x], [minus_y, signed_z, minus_y], [signed_x, signed_y, signed_z]].map(
+            |[on_x, on_y, on_z]| {
+                let other = self.builder.select(is_x_or_y, on_y, on_z);
+                self.builder.select(is_x, on_x, other)
+            },
+        )
+    }
+}

@@ -1,0 +1,534 @@
+//! What the walk must know ahead of time, from one scan of the function bodies: where the blocks
+//! are, what each loop writes, and where each variable is live.
+//!
+//! Liveness is an interval of word offsets. That is sound if every branch but a back edge goes
+//! forward, which holds for nearly all producers; other functions get the widest intervals.
+
+use super::Result;
+use super::errors::invalid;
+use spirv::{Capability, GlslStd450Op, Op};
+use std::ops::{Index, IndexMut, Range};
+use wavec_spirv::{Id, IdMap, Instruction, Instructions, Module, Type};
+
+/// An index into the outline's blocks.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct BlockId(u32);
+
+#[derive(Clone, Copy, Default)]
+pub struct Block {
+    pub label: Id,
+    /// The offset after the label; zero until the scan has met it.
+    pub start: u32,
+    /// The offset after the last phi.
+    pub body: u32,
+    /// The offset of the merge instruction, or else of the terminator.
+    pub end: u32,
+    /// The earliest and the latest block that branches here, back edges aside.
+    pub predecessors: Option<[BlockId; 2]>,
+    /// The index of the loop that it heads.
+    pub heads: Option<u32>,
+    /// The innermost open construct that a branch here leaves. The walk keeps this.
+    pub construct: Option<u32>,
+    /// Whether it dominates the block that is being scanned.
+    dominates: bool,
+    first_write: u32,
+}
+
+#[derive(Clone)]
+pub struct Loop {
+    pub header: BlockId,
+    pub merge: BlockId,
+    pub continue_target: BlockId,
+    pub control: spirv::LoopControl,
+    /// What may be written before it repeats.
+    pub writes: Range<u32>,
+    /// False if the back edge cannot be taken.
+    pub repeats: bool,
+    /// Set by the walk, once unrolling has failed at some cost.
+    pub stays_rolled: bool,
+    /// The offset of the back edge.
+    end: u32,
+}
+
+#[derive(Clone)]
+pub struct Function {
+    /// The offset of the `OpFunction`.
+    pub offset: u32,
+    pub entry: Option<BlockId>,
+    pub writes: Range<u32>,
+    /// Whether the walk is inside it.
+    pub is_active: bool,
+    /// The last search of the call graph that came here.
+    pub visit: u32,
+}
+
+/// How a variable or a parameter is used.
+#[derive(Clone, Copy)]
+pub struct Usage {
+    pub id: Id,
+    ty: Id,
+    pub is_global: bool,
+    pub is_used: bool,
+    /// Set by the walk, for a large variable that it met with a dynamic index.
+    pub is_in_scratch: bool,
+    /// It is live on entry to the blocks that start after `since`, up to `until`.
+    pub since: u32,
+    pub until: u32,
+    /// The last loop around which a value may be carried to a read.
+    carried_by: Option<u32>,
+    /// The oldest and the newest store of the whole variable that may dominate the scan.
+    stores: [Option<(BlockId, u32)>; 2],
+}
+
+#[derive(Clone, Copy)]
+pub enum Write {
+    /// `chain` is the offset of the access chain that starts at the variable, or zero.
+    Variable {
+        usage: u32,
+        chain: u32,
+    },
+    Call(Id),
+}
+
+#[derive(Clone, Copy, Default)]
+enum Fact {
+    #[default]
+    None,
+    Block(BlockId),
+    Function(u32),
+    WideInteger,
+    Pointer {
+        usage: u32,
+        chain: u32,
+    },
+}
+
+#[derive(Default)]
+pub struct Outline {
+    facts: IdMap<Fact>,
+    pub blocks: Vec<Block>,
+    pub loops: Vec<Loop>,
+    pub functions: Vec<Function>,
+    /// The global variables come first, in the module's order.
+    pub usages: Vec<Usage>,
+    pub writes: Vec<Write>,
+    /// Set by the walk, once it has had to move many variables.
+    pub moves_all_to_scratch: bool,
+    /// The blocks that dominate the one being scanned, itself included.
+    dominators: Vec<BlockId>,
+    open_loops: Vec<u32>,
+    /// The reads of this block that see a value from before it, with the offset of its store.
+    exposed_reads: Vec<(u32, u32)>,
+    is_ordered: bool,
+    /// Whether the module has 64-bit integers, and how far their ids have been looked for.
+    may_switch_wide: bool,
+    searched: u32,
+}
+
+impl Index<BlockId> for Outline {
+    type Output = Block;
+
+    #[inline]
+    fn index(&self, id: BlockId) -> &Block {
+        &self.blocks[id.0 as usize]
+    }
+}
+
+impl IndexMut<BlockId> for Outline {
+    #[inline]
+    fn index_mut(&mut self, id: BlockId) -> &mut Block {
+        &mut self.blocks[id.0 as usize]
+    }
+}
+
+#[inline]
+fn next<'a>(instructions: &mut Instructions<'a>) -> Result<Instruction<'a>> {
+    Ok(instructions.next().ok_or_else(|| invalid("the module is cut short inside a function"))??)
+}
+
+impl Outline {
+    #[inline]
+    pub fn block(&self, label: Id) -> Result<BlockId> {
+        match self.facts.get(label) {
+            Fact::Block(block) => Ok(block),
+            _ => Err(invalid(format_args!("%{label} is not a block"))),
+        }
+    }
+
+    pub fn function(&self, id: Id) -> Result<usize> {
+        match self.facts.get(id) {
+            Fact::Function(index) => Ok(index as usize),
+            _ => Err(invalid(format_args!("%{id} is not a function"))),
+        }
+    }
+
+    /// The index of a variable's [`Usage`].
+    #[inline]
+    pub fn usage(&self, id: Id) -> Result<usize> {
+        match self.facts.get(id) {
+            Fact::Pointer { usage, .. } => Ok(usage as usize),
+            _ => Err(invalid(format_args!("%{id} is defined twice"))),
+        }
+    }
+
+    pub fn scan(&mut self, module: Module) -> Result<()> {
+        self.facts.reset(module.bound());
+        self.blocks.clear();
+        self.loops.clear();
+        self.functions.clear();
+        self.usages.clear();
+        self.writes.clear();
+        self.exposed_reads.clear();
+        self.moves_all_to_scratch = false;
+        self.may_switch_wide = module
+            .settings()
+            .any(|setting| setting.is(Op::Capability) && setting.operands == [Capability::Int64 as u32]);
+        for variable in module.variables() {
+            self.add_variable(variable.first()?, true)?;
+        }
+        let mut instructions = module.functions();
+        while let Some(instruction) = instructions.next().transpose()? {
+            if instruction.is(Op::Function) {
+                let result = self.scan_function(module, &instruction, &mut instructions);
+                result.map_err(|error| error.at_word(instruction.offset as usize))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn scan_function(&mut self, module: Module, start: &Instruction, rest: &mut Instructions) -> Result<()> {
+        let (first_block, first_loop, first_usage) = (self.blocks.len(), self.loops.len(), self.usages.len());
+        let first_write = self.writes.len() as u32;
+        let mut entry = None;
+        self.dominators.clear();
+        self.open_loops.clear();
+        (self.is_ordered, self.searched) = (true, start.offset);
+        loop {
+            let instruction = next(rest)?;
+            match instruction.op() {
+                Some(Op::FunctionParameter) => self.add_variable(instruction.first()?, false)?,
+                Some(Op::Label) => {
+                    let block = self.begin_block(&instruction, first_block)?;
+                    let is_entry = *entry.get_or_insert(block) == block;
+                    let result = self.scan_block(module, block, is_entry, first_block, rest);
+                    result.map_err(|error| error.at_word(instruction.offset as usize))?;
+                }
+                Some(Op::FunctionEnd) => break,
+                Some(Op::Line | Op::NoLine | Op::ExtInst | Op::Nop) => {}
+                _ => {
+                    return Err(invalid("an instruction stands outside any block").at_word(instruction.offset as usize));
+                }
+            }
+        }
+        if let Some(missing) = self.blocks[first_block..].iter().find(|block| block.start == 0) {
+            return Err(invalid(format_args!("%{} is not a block of this function", missing.label)));
+        }
+        if entry.is_some_and(|entry| self[entry].predecessors.is_some() || self[entry].heads.is_some()) {
+            return Err(invalid("the first block of a function is the target of a branch"));
+        }
+        let writes = first_write..self.writes.len() as u32;
+        self.finish_function(first_loop, first_usage, &writes);
+        *self.facts.entry(start.first::<2>()?[1])? = Fact::Function(self.functions.len() as u32);
+        self.functions.push(Function { offset: start.offset, entry, writes, is_active: false, visit: 0 });
+        Ok(())
+    }
+
+    fn finish_function(&mut self, first_loop: usize, first_usage: usize, writes: &Range<u32>) {
+        let is_ordered = self.is_ordered && self.open_loops.is_empty();
+        for usage in &mut self.usages[first_usage..] {
+            if !is_ordered {
+                (usage.since, usage.until) = (0, u32::MAX);
+            } else if let Some(index) = usage.carried_by {
+                usage.until = usage.until.max(self.loops[index as usize].end);
+            }
+        }
+        if !is_ordered {
+            for found in &mut self.loops[first_loop..] {
+                (found.writes, found.repeats) = (writes.clone(), true);
+            }
+        }
+    }
+
+    /// The block with this label, which the scan may not have met yet.
+    #[inline]
+    fn mention(&mut self, label: Id, first_block: usize) -> Result<BlockId> {
+        let fact = self.facts.entry(label)?;
+        match *fact {
+            Fact::Block(block) if block.0 as usize >= first_block => Ok(block),
+            Fact::None => {
+                let block = BlockId(self.blocks.len() as u32);
+                *fact = Fact::Block(block);
+                self.blocks.push(Block { label, ..Block::default() });
+                Ok(block)
+            }
+            _ => Err(invalid(format_args!("%{label} is not a block of this function"))),
+        }
+    }
+
+    fn begin_block(&mut self, label: &Instruction, first_block: usize) -> Result<BlockId> {
+        let id = self.mention(label.first::<1>()?[0], first_block)?;
+        let first_write = self.writes.len() as u32;
+        let block = &mut self[id];
+        if block.start != 0 {
+            return Err(label.error(wavec_spirv::ErrorKind::Redefined(block.label)).into());
+        }
+        (block.start, block.body, block.dominates, block.first_write) = (label.end(), label.end(), true, first_write);
+        // A block no longer dominates once an edge has jumped over it.
+        if let Some([earliest, _]) = block.predecessors {
+            while let Some(&last) = self.dominators.last().filter(|&&last| self[last].start > self[earliest].start) {
+                self[last].dominates = false;
+                self.dominators.pop();
+            }
+        }
+        self.dominators.push(id);
+        Ok(id)
+    }
+
+    fn scan_block(
+        &mut self,
+        module: Module,
+        block: BlockId,
+        is_entry: bool,
+        first_block: usize,
+        instructions: &mut Instructions,
+    ) -> Result<()> {
+        loop {
+            let instruction = next(instructions)?;
+            let offset = instruction.offset;
+            let Some(op) = instruction.op() else { continue };
+            match (op, instruction.operands) {
+                (Op::Load | Op::ArrayLength | Op::ImageTexelPointer, &[_, _, pointer, ..]) => {
+                    self.read(pointer, block, offset);
+                }
+                (Op::Store, &[pointer, ..]) => self.store(pointer, block, offset),
+                (Op::AccessChain | Op::InBoundsAccessChain, &[_, id, base, ..]) => self.derive(id, base, offset)?,
+                (Op::CopyObject, &[_, id, base]) => self.derive(id, base, 0)?,
+                (Op::Phi, _) => self[block].body = instruction.end(),
+                (Op::Variable, &[ty, id, ..]) if is_entry => self.add_variable([ty, id], false)?,
+                (Op::Variable, _) => return Err(invalid("a variable is declared outside the first block")),
+                (Op::CopyMemory, &[target, source, ..]) => {
+                    self.read(source, block, offset);
+                    self.store(target, block, offset);
+                }
+                (Op::FunctionCall, &[_, _, callee, ref arguments @ ..]) => {
+                    self.writes.push(Write::Call(callee));
+                    arguments.iter().for_each(|&argument| self.update(argument, block, offset));
+                }
+                (Op::ExtInst, &[_, _, _, code, _, pointer])
+                    if code == GlslStd450Op::Modf as u32 || code == GlslStd450Op::Frexp as u32 =>
+                {
+                    self.update(pointer, block, offset);
+                }
+                (Op::SelectionMerge, &[merge, ..]) => {
+                    self.mention(merge, first_block)?;
+                    self[block].end = offset;
+                    return self.end_block(module, block, &next_terminator(instructions)?, first_block);
+                }
+                (Op::LoopMerge, &[merge, continue_target, control, ..]) => {
+                    let (merge, continue_target) =
+                        (self.mention(merge, first_block)?, self.mention(continue_target, first_block)?);
+                    self.open_loop(block, merge, continue_target, control);
+                    self[block].end = offset;
+                    return self.end_block(module, block, &next_terminator(instructions)?, first_block);
+                }
+                _ if is_terminator(op) => {
+                    self[block].end = offset;
+                    return self.end_block(module, block, &instruction, first_block);
+                }
+                (Op::Label | Op::FunctionEnd | Op::Function, _) => return Err(invalid("a block has no terminator")),
+                _ => {}
+            }
+        }
+    }
+
+    fn open_loop(&mut self, header: BlockId, merge: BlockId, continue_target: BlockId, control: u32) {
+        let index = self.loops.len() as u32;
+        self[header].heads = Some(index);
+        self.open_loops.push(index);
+        self.loops.push(Loop {
+            header,
+            merge,
+            continue_target,
+            control: spirv::LoopControl::from_bits_retain(control),
+            writes: self[header].first_write..0,
+            repeats: true,
+            stays_rolled: false,
+            end: u32::MAX,
+        });
+    }
+
+    fn end_block(&mut self, module: Module, block: BlockId, terminator: &Instruction, first: usize) -> Result<()> {
+        self.find_carriers();
+        match (terminator.op(), terminator.operands) {
+            (Some(Op::Branch), &[target]) => self.add_edge(block, self.is_reached(block), target, first),
+            (Some(Op::BranchConditional), &[condition, then, otherwise, ..]) => {
+                let is = |op| module.declaration(condition).is_some_and(|constant| constant.is(op));
+                let is_reached = self.is_reached(block);
+                self.add_edge(block, is_reached && !is(Op::ConstantFalse), then, first)?;
+                self.add_edge(block, is_reached && !is(Op::ConstantTrue), otherwise, first)
+            }
+            (Some(Op::Switch), &[selector, default, ref cases @ ..]) => {
+                self.add_edge(block, true, default, first)?;
+                for case in cases.chunks_exact(self.words_per_case(module, selector, cases, terminator.offset)?) {
+                    self.add_edge(block, true, case[case.len() - 1], first)?;
+                }
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The size of a literal and a label in the `OpSwitch` at `offset`.
+    fn words_per_case(&mut self, module: Module, selector: Id, cases: &[u32], offset: u32) -> Result<usize> {
+        if !cases.len().is_multiple_of(6) || cases.is_empty() {
+            return Ok(if cases.len().is_multiple_of(2) { 2 } else { 3 });
+        }
+        // Only the selector's type can tell. The search goes on from where the last one ended.
+        let is_wide = |ty: Id| matches!(module.ty(ty), Ok(Type::Int { width: 64, .. }));
+        while self.may_switch_wide && self.searched < offset {
+            let instruction = module.instruction(self.searched)?;
+            self.searched = instruction.end();
+            if let &[ty, id, ..] = instruction.operands
+                && !instruction.is(Op::Line)
+                && is_wide(ty)
+                && let fact @ Fact::None = self.facts.entry(id)?
+            {
+                *fact = Fact::WideInteger;
+            }
+        }
+        let is_wide = match self.facts.get(selector) {
+            Fact::WideInteger => true,
+            Fact::Pointer { usage, .. } => is_wide(self.usages[usage as usize].ty),
+            _ => module.declaration(selector).is_some_and(|constant| is_wide(constant.operands[0])),
+        };
+        Ok(if is_wide { 3 } else { 2 })
+    }
+
+    fn is_reached(&self, block: BlockId) -> bool {
+        self[block].predecessors.is_some() || self.dominators.len() == 1
+    }
+
+    #[inline]
+    fn add_edge(&mut self, from: BlockId, may_be_taken: bool, label: Id, first_block: usize) -> Result<()> {
+        let to = self.mention(label, first_block)?;
+        let target = self[to];
+        if let Some(index) = target.heads {
+            let (end, last_write) = (self[from].end, self.writes.len() as u32);
+            let found = &mut self.loops[index as usize];
+            (found.end, found.writes.end, found.repeats) = (end, last_write, may_be_taken);
+            let merge = found.merge;
+            self.is_ordered &= self.open_loops.pop() == Some(index) && self[merge].start == 0;
+        } else {
+            self.is_ordered &= target.start == 0 || !may_be_taken;
+            if self.is_reached(from) {
+                self[to].predecessors = Some([target.predecessors.map_or(from, |[earliest, _]| earliest), from]);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_variable(&mut self, [ty, id]: [Id; 2], is_global: bool) -> Result<()> {
+        *self.facts.entry(id)? = Fact::Pointer { usage: self.usages.len() as u32, chain: 0 };
+        self.usages.push(Usage {
+            id,
+            ty,
+            is_global,
+            is_used: false,
+            is_in_scratch: false,
+            since: u32::MAX,
+            until: 0,
+            carried_by: None,
+            stores: [None; 2],
+        });
+        Ok(())
+    }
+
+    /// Notes a pointer that is made from another one, by the access chain at `offset` if not zero.
+    #[inline]
+    fn derive(&mut self, id: Id, base: Id, offset: u32) -> Result<()> {
+        if let Fact::Pointer { usage, chain } = self.facts.get(base) {
+            self.usages[usage as usize].is_used = true;
+            *self.facts.entry(id)? = Fact::Pointer { usage, chain: if chain == 0 { offset } else { chain } };
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn read(&mut self, pointer: Id, block: BlockId, offset: u32) {
+        let Fact::Pointer { usage: index, .. } = self.facts.get(pointer) else { return };
+        let usage = &mut self.usages[index as usize];
+        usage.is_used = true;
+        if usage.is_global {
+            return;
+        }
+        let dominating =
+            |store: Option<(BlockId, u32)>| store.filter(|(block, _)| self.blocks[block.0 as usize].dominates);
+        let since = dominating(usage.stores[1]).or_else(|| dominating(usage.stores[0])).map_or(0, |(_, at)| at);
+        if since < self.blocks[block.0 as usize].start {
+            (usage.since, usage.until) = (usage.since.min(since), offset);
+            self.exposed_reads.push((index, since));
+        }
+    }
+
+    #[inline]
+    fn store(&mut self, pointer: Id, block: BlockId, offset: u32) {
+        let Fact::Pointer { usage: index, chain } = self.facts.get(pointer) else { return };
+        self.writes.push(Write::Variable { usage: index, chain });
+        let usage = &mut self.usages[index as usize];
+        usage.is_used = true;
+        if chain == 0 {
+            let oldest = usage.stores[0].filter(|(block, _)| self.blocks[block.0 as usize].dominates);
+            usage.stores = [oldest.or(Some((block, offset))), Some((block, offset))];
+        }
+    }
+
+    /// Notes a use that may read the variable and may write it.
+    fn update(&mut self, pointer: Id, block: BlockId, offset: u32) {
+        self.read(pointer, block, offset);
+        if let Fact::Pointer { usage, chain } = self.facts.get(pointer) {
+            self.writes.push(Write::Variable { usage, chain });
+        }
+    }
+
+    /// A read keeps its variable live throughout the loops that begin after the store that it sees.
+    fn find_carriers(&mut self) {
+        let (loops, blocks) = (&self.loops, &self.blocks);
+        for (usage, since) in self.exposed_reads.drain(..) {
+            let begins_before = |&index: &u32| blocks[loops[index as usize].header.0 as usize].start <= since;
+            if let Some(&outermost) = self.open_loops.get(self.open_loops.partition_point(begins_before)) {
+                let carried_by = &mut self.usages[usage as usize].carried_by;
+                let encloses = |&old: &u32| old < outermost && loops[old as usize].end == u32::MAX;
+                *carried_by = carried_by.filter(encloses).or(Some(outermost));
+            }
+        }
+    }
+}
+
+fn is_terminator(op: Op) -> bool {
+    use Op::*;
+    matches!(
+        op,
+        Branch
+            | BranchConditional
+            | Switch
+            | Return
+            | ReturnValue
+            | Unreachable
+            | Kill
+            | TerminateInvocation
+            | IgnoreIntersectionKHR
+            | TerminateRayKHR
+            | EmitMeshTasksEXT
+    )
+}
+
+fn next_terminator<'a>(instructions: &mut Instructions<'a>) -> Result<Instruction<'a>> {
+    loop {
+        let instruction = next(instructions)?;
+        match instruction.op() {
+            Some(Op::Branch | Op::BranchConditional | Op::Switch) => return Ok(instruction),
+            Some(Op::Line | Op::NoLine) => {}
+            _ => return Err(invalid("a merge instruction is not followed by a branch")),
+        }
+    }
+}
