@@ -1,6 +1,6 @@
 //! Types, flattened to lists of scalars and given a layout on first use.
 
-use super::errors::{beyond_limit, invalid, mistyped, require, unsupported};
+use super::errors::{beyond_limit, mistyped, require, unsupported};
 use super::limits::{MAX_COMPONENTS, MAX_TYPE_DEPTH};
 use super::memory::access_of;
 use super::ops::Cooperative;
@@ -421,11 +421,10 @@ impl Translator<'_> {
         })
     }
 
+    /// Specialization often leaves an array of a disabled feature empty, so that gets one element.
     pub(super) fn array_length(&mut self, length: Id) -> Result<u32> {
-        match u32::try_from(self.constant_integer(length)?) {
-            Ok(count @ 1..) => Ok(count),
-            _ => Err(invalid("the length of an array is zero or beyond 32 bits")),
-        }
+        let count = u32::try_from(self.constant_integer(length)?);
+        Ok(count.map_err(|_| beyond_limit("the length of an array", u32::MAX))?.max(1))
     }
 
     fn describe_tuple(&mut self, shape: Shape, inner: Shape, element: Id, count: u32) -> Result<TypeInfo> {
