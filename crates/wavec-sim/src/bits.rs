@@ -6,7 +6,13 @@ pub(crate) fn field(word: u32, at: u32, width: u32) -> u32 {
     (word >> at) & ((1u64 << width) - 1) as u32
 }
 
-/// The same bits as a two's complement number.
+/// Whether bit `at` of `word` is set.
+#[inline]
+pub(crate) fn flag(word: u32, at: u32) -> bool {
+    word >> at & 1 != 0
+}
+
+/// The `width` bits of `word` from bit `at`, as a two's complement number.
 #[inline]
 pub(crate) fn signed_field(word: u32, at: u32, width: u32) -> i32 {
     sign_extend((word >> at).into(), width) as i32

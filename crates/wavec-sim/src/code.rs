@@ -19,15 +19,21 @@ pub(crate) enum Action {
     Valu(Valu),
     Access(Access),
     Indexed(Indexed),
+    Export,
 }
 
 impl Action {
     fn of(inst: &Inst) -> Option<Self> {
+        if inst.op == Op::exp {
+            return Some(Self::Export);
+        }
         let (unit, name) = inst.op.name().split_once('_')?;
         let special = (Indexed::of(inst.op).map(Self::Indexed)).or_else(|| Access::new(unit, name).map(Self::Access));
         special.or_else(|| match unit {
             "v" => Valu::new(name, inst).map(Self::Valu),
-            "s" => Control::named(name).map(Self::Control).or_else(|| Salu::new(name, inst).map(Self::Salu)),
+            "s" => {
+                Control::named(name, inst.literal).map(Self::Control).or_else(|| Salu::new(name, inst).map(Self::Salu))
+            }
             _ => None,
         })
     }
@@ -101,13 +107,28 @@ impl Indexed {
     }
 }
 
-/// The words from an entry point to the end of its mapping.
+/// The words from an address to the end of its mapping.
+struct Part {
+    start: u64,
+    words: Vec<u32>,
+    steps: Vec<OnceCell<Box<Step>>>,
+    /// The part that was entered after this one.
+    next: OnceCell<Box<Part>>,
+}
+
+impl Part {
+    fn new(start: u64, bytes: &[u8]) -> Self {
+        let words: Vec<_> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        Self { start, steps: words.iter().map(|_| OnceCell::new()).collect(), words, next: OnceCell::new() }
+    }
+}
+
+/// The code at an entry point, and the other parts that it has jumped to.
 pub(crate) struct Code {
     chip: &'static Chip,
     wave: WaveSize,
-    entry: u64,
-    words: Vec<u32>,
-    steps: Vec<OnceCell<Box<Step>>>,
+    pub entry: u64,
+    first: Part,
 }
 
 impl Code {
@@ -115,42 +136,58 @@ impl Code {
         let bytes = memory.bytes_from(entry).filter(|bytes| !bytes.is_empty() && entry.is_multiple_of(256));
         let bytes =
             bytes.ok_or_else(|| Error::Setup(format!("{entry:#x} is not a 256-byte aligned address of code")))?;
-        let words: Vec<_> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-        Ok(Self { chip, wave, entry, steps: words.iter().map(|_| OnceCell::new()).collect(), words })
+        Ok(Self { chip, wave, entry, first: Part::new(entry, bytes) })
     }
 
     pub fn offset(&self, address: u64) -> i64 {
         address.wrapping_sub(self.entry) as i64
     }
 
-    fn index(&self, address: u64) -> usize {
-        (address.wrapping_sub(self.entry) / 4) as usize
+    fn parts(&self) -> impl Iterator<Item = &Part> {
+        std::iter::successors(Some(&self.first), |part| part.next.get().map(|next| &**next))
+    }
+
+    /// The part that holds `address`, and the index of its word there.
+    #[inline]
+    fn find(&self, address: u64) -> Option<(&Part, usize)> {
+        let mut indexed = self.parts().map(|part| (part, (address.wrapping_sub(part.start) / 4) as usize));
+        indexed.find(|(part, index)| *index < part.words.len())
     }
 
     pub fn contains(&self, address: u64) -> bool {
-        address.is_multiple_of(4) && self.index(address) < self.words.len()
+        address.is_multiple_of(4) && self.find(address).is_some()
+    }
+
+    /// Makes the target of a jump part of the code, if it lies in read-only memory.
+    pub fn enter(&self, address: u64, memory: &Memory) {
+        if self.find(address).is_none()
+            && let Some((last, bytes)) = self.parts().last().zip(memory.constant_bytes_from(address))
+        {
+            last.next.get_or_init(|| Box::new(Part::new(address, bytes)));
+        }
     }
 
     #[inline]
     pub fn fetch(&self, address: u64) -> Result<&Step, Problem> {
-        let cell = self.steps.get(self.index(address)).ok_or(Problem::WildAddress(address))?;
-        if let Some(step) = cell.get() {
+        let (part, index) = self.find(address).ok_or(Problem::WildAddress(address))?;
+        if let Some(step) = part.steps[index].get() {
             return Ok(step);
         }
-        let Decoded { inst, partner, dwords } = self.decode(address).ok_or(Problem::UnknownInstruction)?;
+        let Decoded { inst, partner, dwords } = self.decode(&part.words[index..]).ok_or(Problem::UnknownInstruction)?;
         let insts: Vec<_> = [inst].into_iter().chain(partner).collect();
         let step = Step::new(&insts, self.offset(address), 4 * dwords as u64, self.wave.lanes() as usize)?;
-        Ok(cell.get_or_init(|| Box::new(step)))
+        Ok(part.steps[index].get_or_init(|| Box::new(step)))
     }
 
-    fn decode(&self, address: u64) -> Option<Decoded> {
-        wavec_isa::decode(self.chip, self.wave, self.words.get(self.index(address)..)?).ok()
+    fn decode(&self, words: &[u32]) -> Option<Decoded> {
+        wavec_isa::decode(self.chip, self.wave, words).ok()
     }
 
     /// The listing's text for the instruction at `address`.
     pub fn describe(&self, address: u64) -> String {
-        let word = || self.words.get(self.index(address)).map(|word| format!(".long {word:#010x}"));
-        self.decode(address).map(|decoded| decoded.to_string()).or_else(word).unwrap_or("(no code)".into())
+        let Some((part, index)) = self.find(address) else { return "(no code)".into() };
+        let words = &part.words[index..];
+        self.decode(words).map_or_else(|| format!(".long {:#010x}", words[0]), |decoded| decoded.to_string())
     }
 }
 
@@ -158,15 +195,15 @@ impl Code {
 mod tests {
     use super::*;
 
-    /// Starts of mnemonics: graphics, ray tracing, and what no Vulkan shader needs.
+    /// Starts of mnemonics: ordered and streamout counters, ray tracing, and what no Vulkan shader needs.
     const NOT_EMULATED: [&str; 3] = [
-        "exp v_interp lds_ s_wait_event s_endpgm_ordered ds_add_gs ds_sub_gs ds_ordered",
+        "s_endpgm_ordered ds_add_gs ds_sub_gs ds_ordered",
         "image_bvh ds_bvh",
         "s_trap s_code_end v_trig_preop ds_append ds_consume flat_",
     ];
 
     #[test]
-    fn every_compute_opcode_has_a_meaning() {
+    fn every_shader_opcode_has_a_meaning() {
         let unknown = Op::ALL.iter().filter(|&&op| Action::of(&Inst::immediate(op, 0)).is_none()).map(|op| op.name());
         let excused = NOT_EMULATED.iter().flat_map(|line| line.split(' '));
         let unexpected: Vec<_> = unknown.filter(|name| !excused.clone().any(|start| name.starts_with(start))).collect();

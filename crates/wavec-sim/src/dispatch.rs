@@ -1,20 +1,15 @@
 //! Compute dispatches: the waves that hardware starts for a grid, and their first registers.
 
-use crate::bits::low_mask;
-use crate::code::Code;
-use crate::memory::ADDRESS_MASK;
-use crate::settings::Settings;
-use crate::wave::Wave;
+use crate::bits::{field, flag, low_mask};
+use crate::settings::{Role, Settings, at_most, lds_bytes};
+use crate::wave::{Wave, poisoned};
 use crate::workgroup::Processor;
 use crate::{Error, Memory};
 use wavec_isa::{Chip, Operand, WaveSize};
 
-const MAX_INVOCATIONS: u64 = 1024;
+const MAX_INVOCATIONS: usize = 1024;
 const MAX_USER_SGPRS: usize = 16;
-const MAX_VGPRS: usize = 256;
-const MAX_LDS_BYTES: usize = 64 << 10;
-/// COMPUTE_TMPRING_SIZE counts up to 2^15 units of 256 bytes.
-const MAX_SCRATCH_PER_WAVE: u32 = 8 << 20;
+pub(crate) const DEFAULT_BUDGET: u64 = 1 << 26;
 
 /// The registers that a driver sets to start a compute shader.
 #[derive(Clone, Debug)]
@@ -39,7 +34,7 @@ pub struct Dispatch {
     pub budget: u64,
 }
 
-/// What a finished dispatch did.
+/// What a finished dispatch or draw did.
 #[derive(Clone, Copy, Default, Debug)]
 pub struct Report {
     /// The instructions that all waves ran.
@@ -59,77 +54,63 @@ impl Dispatch {
             workgroup,
             groups,
             scratch_per_wave: 0,
-            budget: 1 << 26,
+            budget: DEFAULT_BUDGET,
         }
     }
 
     /// Runs every workgroup to its end, one after another.
     pub fn run(&self, memory: &mut Memory) -> Result<Report, Error> {
-        let settings = Settings::new(self.rsrc, self.wave);
-        self.validate(&settings).map_err(Error::Setup)?;
-        let code = Code::new(self.chip, self.wave, self.entry & ADDRESS_MASK, memory)?;
+        let settings = self.settings().map_err(Error::Setup)?;
+        let mut processor = Processor::new(self.chip, settings, self.entry, self.budget, memory)?;
         memory.invalidate_caches();
 
-        let mut processor = Processor::new(&code, &settings, self.budget);
-        let mut report = Report::default();
         let wave_count = self.invocations().div_ceil(self.wave.lanes());
         for z in 0..self.groups[2] {
             for y in 0..self.groups[1] {
                 for x in 0..self.groups[0] {
-                    let waves = (0..wave_count).map(|index| self.start_wave(&settings, [x, y, z], index, wave_count));
-                    report.instructions += processor.run([x, y, z], waves, memory)?;
+                    let waves = (0..wave_count).map(|index| self.start_wave(&processor, [x, y, z], index, wave_count));
+                    processor.run([x, y, z], waves.collect(), poisoned(processor.settings.lds_bytes), memory)?;
                 }
             }
         }
-        Ok(report)
+        Ok(Report { instructions: processor.instructions })
     }
 
     fn invocations(&self) -> u32 {
         self.workgroup.iter().fold(1, |product, &size| product.saturating_mul(size))
     }
 
-    fn validate(&self, settings: &Settings) -> Result<(), String> {
-        let at_most = |count: u64, limit: u64, what: &str| {
-            if count <= limit { Ok(()) } else { Err(format!("{count} {what} are more than the limit of {limit}")) }
+    /// RSRC3 holds only hints on GFX11.
+    fn settings(&self) -> Result<Settings, String> {
+        let [rsrc1, rsrc2, _] = self.rsrc;
+        let settings = Settings {
+            wgp_mode: flag(rsrc1, 29),
+            memory_ordered: flag(rsrc1, 30),
+            lds_bytes: lds_bytes(field(rsrc2, 15, 9)),
+            ..Settings::common([rsrc1, rsrc2], self.wave, self.scratch_per_wave, Role::Compute)
         };
-        at_most(self.invocations().into(), MAX_INVOCATIONS, "invocations in a workgroup")?;
-        at_most(settings.vgprs as u64, MAX_VGPRS as u64, "VGPRs")?;
-        at_most(settings.user_sgprs as u64, MAX_USER_SGPRS as u64, "user SGPRs")?;
-        at_most(settings.lds_bytes as u64, MAX_LDS_BYTES as u64, "bytes of LDS")?;
-        at_most(self.scratch_per_wave.into(), MAX_SCRATCH_PER_WAVE.into(), "bytes of scratch for a wave")?;
+        at_most(self.invocations() as usize, MAX_INVOCATIONS, "invocations in a workgroup")?;
         if self.invocations() == 0 {
             return Err("the workgroup is empty".into());
         }
-        if settings.user_sgprs != self.user_sgprs.len() {
-            return Err(format!(
-                "RSRC2 counts {} user SGPRs, but {} are given",
-                settings.user_sgprs,
-                self.user_sgprs.len()
-            ));
-        }
-        Ok(())
+        settings.validate(self.user_sgprs.len(), MAX_USER_SGPRS)?;
+        Ok(settings)
     }
 
-    fn start_wave(&self, settings: &Settings, group: [u32; 3], index: u32, wave_count: u32) -> Wave {
-        let lanes = self.wave.lanes();
-        let scratch = if settings.scratch_enabled { self.scratch_per_wave } else { 0 };
-        let mut wave =
-            Wave::new(lanes as usize, settings.vgprs, scratch as usize, self.entry & ADDRESS_MASK, settings.mode);
-
-        let ids = group.into_iter().zip(settings.group_id_enabled).filter_map(|(id, enabled)| enabled.then_some(id));
+    fn start_wave(&self, processor: &Processor, group: [u32; 3], index: u32, wave_count: u32) -> Wave {
+        let (lanes, rsrc2) = (self.wave.lanes(), self.rsrc[1]);
+        let ids = group.into_iter().zip(7..).filter_map(|(id, enable)| flag(rsrc2, enable).then_some(id));
         // With ordered append off, its term in bits 6 to 17 is the index too; ACO reads it there.
-        let size_word =
-            settings.group_size_enabled.then_some(wave_count | index << 6 | index << 20 | u32::from(index == 0) << 31);
-        for (sgpr, value) in wave.sgprs.iter_mut().zip(self.user_sgprs.iter().copied().chain(ids).chain(size_word)) {
-            *sgpr = value;
-        }
+        let size_word = flag(rsrc2, 10).then_some(wave_count | index << 6 | index << 20 | u32::from(index == 0) << 31);
+        let mut wave = processor.start_wave(self.user_sgprs.iter().copied().chain(ids).chain(size_word));
 
+        let local_ids = field(rsrc2, 11, 2) as usize + 1;
         let ([width, height, _], first) = (self.workgroup, index * lanes);
         let active = lanes.min(self.invocations() - first);
         wave.set_scalar(Operand::EXEC_LO.with_dwords(2), low_mask(active));
         for (packed, invocation) in wave.vgprs[0].iter_mut().zip(first..first + active) {
             let id = [invocation % width, invocation / width % height, invocation / width / height];
-            *packed = id.iter().take(settings.local_ids).rev().fold(0, |packed, part| packed << 10 | part);
+            *packed = id.iter().take(local_ids).rev().fold(0, |packed, part| packed << 10 | part);
         }
         wave
     }

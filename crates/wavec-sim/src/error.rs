@@ -1,6 +1,6 @@
 //! Why a run stops.
 
-/// Why a dispatch did not finish.
+/// Why a dispatch or a draw did not finish.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The registers or the memory map are not ones that hardware could be given.
@@ -9,11 +9,23 @@ pub enum Error {
     /// An instruction broke a rule.
     #[error(transparent)]
     Fault(Box<Fault>),
+    /// The waves of this vertex group did not export what the hardware waits for.
+    #[error("{1}, in vertex group {0}")]
+    Group(u32, String),
+}
+
+/// The kind of shader that a wave runs.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[expect(missing_docs, reason = "the names are the stages")]
+pub enum Stage {
+    Compute,
+    Vertex,
+    Pixel,
 }
 
 /// An instruction that broke a rule, and the wave that ran it.
 #[derive(Debug, thiserror::Error)]
-#[error("{problem}: `{instruction}` at {offset:#x}, in wave {wave} of workgroup {workgroup:?}")]
+#[error("{problem}: `{instruction}` at {offset:#x}, in {}", self.place())]
 pub struct Fault {
     /// What is wrong.
     pub problem: Problem,
@@ -21,10 +33,22 @@ pub struct Fault {
     pub offset: i64,
     /// The instruction as a listing shows it.
     pub instruction: String,
-    /// The workgroup's id.
+    /// The wave's stage.
+    pub stage: Stage,
+    /// The workgroup's id. In a draw, the first is the number of the vertex group or of the pixel wave.
     pub workgroup: [u32; 3],
     /// The wave's index in its workgroup.
     pub wave: usize,
+}
+
+impl Fault {
+    fn place(&self) -> String {
+        match self.stage {
+            Stage::Compute => format!("wave {} of workgroup {:?}", self.wave, self.workgroup),
+            Stage::Vertex => format!("wave {} of vertex group {}", self.wave, self.workgroup[0]),
+            Stage::Pixel => format!("pixel wave {}", self.workgroup[0]),
+        }
+    }
 }
 
 /// A rule that an instruction broke.
@@ -48,6 +72,17 @@ pub enum Problem {
         /// The load's distance from the entry point.
         load: i64,
     },
+    /// A register is overwritten while an export may still read it.
+    #[error("{register} is overwritten before the export at {export:#x} has been waited for")]
+    UnsentExport {
+        /// The register's name.
+        register: String,
+        /// The export's distance from the entry point.
+        export: i64,
+    },
+    /// An export, or what must come before one, is missing or out of place.
+    #[error("{0}")]
+    Export(ExportRule),
     /// Other waves could pass a barrier before this wave's LDS write lands.
     #[error("the LDS write at {0:#x} has not been waited for")]
     UnfinishedLdsWrite(i64),
@@ -124,4 +159,45 @@ pub enum Hazard {
     ReleaseWithoutNop,
     #[error("VGPRs are released while a scratch store is unfinished")]
     ReleaseBeforeScratchStore,
+    #[error("LdsDirectVALU, a parameter load overwrites a VGPR of an unfinished VALU instruction (needs wait_vdst)")]
+    LdsDirectValu,
+    #[error("LdsDirectVMEM, a parameter load overwrites a VGPR of an unfinished memory instruction (needs vm_vsrc=0)")]
+    LdsDirectVmem,
+}
+
+/// A way in which exports hang the hardware or lose data.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages describe the variants")]
+pub enum ExportRule {
+    #[error("the registers declare no format for the export's target")]
+    UndeclaredTarget,
+    #[error("the target has been exported to before")]
+    Repeated,
+    #[error("the last export of its kind lacks `done`")]
+    NoDone,
+    #[error("an export follows the one with `done`")]
+    AfterDone,
+    #[error("`done` comes before every declared target has had its export")]
+    Missing,
+    #[error("a vertex wave exports with no active lane")]
+    NoLanes,
+    #[error("the group's first wave exports before its GS_ALLOC_REQ message")]
+    BeforeAllocation,
+    #[error("GS_ALLOC_REQ is for a vertex group's first wave, once, and not under PRIMGEN_PASSTHRU_NO_MSG")]
+    StrayAllocation,
+    #[error("stores to the attribute ring must finish before the last position export")]
+    LateAttributes,
+    #[error("without attributes, all stores must finish before the last position export")]
+    LateStores,
+    #[error("a covered pixel is not exported, but KILL_ENABLE is off")]
+    UndeclaredKill,
+    #[error("the live pixels differ from those of the wave's earlier export")]
+    LateKill,
+    #[error("the depth export is not the wave's first")]
+    DepthNotFirst,
+    #[error("the two dual-source exports do not follow each other")]
+    DualSourceApart,
+    #[error("the target's format takes two registers of 16-bit pairs")]
+    NotPacked,
 }

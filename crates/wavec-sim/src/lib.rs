@@ -1,9 +1,10 @@
 //! An emulator of AMD GPUs that refuses code which would only work by luck.
 //!
-//! It sees what hardware sees: bytes in [`Memory`], and the registers of a [`Dispatch`]. Beside
-//! computing results, it checks that each load is waited for, that no hazard is left open, and
-//! that no register or address is out of range. Of `wavec-isa` it uses decoding and names only,
-//! so a wrong belief in the compiler about an opcode is not shared here.
+//! It sees what hardware sees: bytes in [`Memory`], and the registers of a [`Dispatch`] or a
+//! [`Draw`]. Beside computing results, it checks that each load is waited for, that no hazard is
+//! left open, that exports are complete and in order, and that no register or address is out of
+//! range. Of `wavec-isa` it uses decoding and names only, so a wrong belief in the compiler about
+//! an opcode is not shared here.
 //!
 //! ```
 //! use wavec_isa::{Chip, WaveSize};
@@ -24,7 +25,9 @@ mod code;
 mod condition;
 mod constants;
 mod dispatch;
+mod draw;
 mod error;
+mod export;
 mod memory;
 mod registers;
 mod scalar;
@@ -35,7 +38,8 @@ mod wave;
 mod workgroup;
 
 pub use dispatch::{Dispatch, Report};
-pub use error::{Error, Fault, Hazard, Problem};
+pub use draw::{ColorTarget, Draw, Framebuffer, Launch, PixelRegisters, Topology, VertexRegisters};
+pub use error::{Error, ExportRule, Fault, Hazard, Problem, Stage};
 pub use memory::Memory;
 pub use texture::format::{Number, TexelFormat};
 pub use wave::POISON;

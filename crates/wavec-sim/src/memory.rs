@@ -49,6 +49,12 @@ impl Memory {
         Some(&self.regions[index].bytes[span.start..])
     }
 
+    /// Like [`Self::bytes_from`], if the mapping is read-only.
+    pub(crate) fn constant_bytes_from(&self, address: u64) -> Option<&[u8]> {
+        let (index, _) = self.find(address, 0).ok()?;
+        self.bytes_from(address).filter(|_| !self.regions[index].writable)
+    }
+
     fn insert(&mut self, new: Region) -> Result<(), Error> {
         let end = |region: &Region| region.start + region.bytes.len() as u64;
         if self.regions.iter().any(|old| old.start < end(&new) && new.start < end(old)) {

@@ -52,6 +52,7 @@ impl Registers {
         match codes.min().unwrap_or_default() {
             106 => "vcc_lo".into(),
             107 => "vcc_hi".into(),
+            126 | 127 => "exec".into(),
             code @ 256.. => format!("v{}", code - 256),
             code => format!("s{code}"),
         }

@@ -1,43 +1,105 @@
-//! The fields of the COMPUTE_PGM_RSRC registers.
+//! What the registers of any stage say about its waves.
 
-use crate::bits::field;
+use crate::Stage;
+use crate::bits::{field, flag};
 use crate::wave::Mode;
 use wavec_isa::WaveSize;
 
+const MAX_VGPRS: usize = 256;
+const MAX_LDS_BYTES: usize = 64 << 10;
+/// The TMPRING_SIZE registers count up to 2^15 units of 256 bytes.
+const MAX_SCRATCH_PER_WAVE: usize = 8 << 20;
+
 /// What the registers ask for.
 pub(crate) struct Settings {
+    pub wave: WaveSize,
     pub vgprs: usize,
     pub mode: Mode,
     /// A workgroup may span both compute units of a pair, whose LDS accesses are not ordered.
     pub wgp_mode: bool,
     /// Loads with and without a sampler count down in the order of their issue.
     pub memory_ordered: bool,
-    pub scratch_enabled: bool,
+    pub scratch_bytes: usize,
     pub user_sgprs: usize,
-    pub group_id_enabled: [bool; 3],
-    pub group_size_enabled: bool,
-    /// How many of the three local ids `v0` holds.
-    pub local_ids: usize,
     pub lds_bytes: usize,
+    pub role: Role,
+}
+
+/// What the rest of the pipeline expects of a wave. Sets of export targets have a bit per number.
+#[derive(Clone, Copy)]
+pub(crate) enum Role {
+    Compute,
+    Vertex(VertexRole),
+    Pixel(PixelRole),
+}
+
+impl Role {
+    pub fn stage(self) -> Stage {
+        match self {
+            Self::Compute => Stage::Compute,
+            Self::Vertex(_) => Stage::Vertex,
+            Self::Pixel(_) => Stage::Pixel,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct VertexRole {
+    pub targets: u64,
+    /// The group asks for export space itself.
+    pub allocates: bool,
+    /// Pixel waves wait for no attributes, so they can start at the last position export.
+    pub without_attributes: bool,
+    /// The address of the attribute ring.
+    pub ring: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PixelRole {
+    pub targets: u64,
+    /// The targets that take two registers of 16-bit pairs.
+    pub packed: u64,
+    pub may_kill: bool,
+}
+
+pub(crate) fn at_most(count: usize, limit: usize, what: &str) -> Result<(), String> {
+    if count <= limit { Ok(()) } else { Err(format!("{count} {what} are more than the limit of {limit}")) }
 }
 
 impl Settings {
-    /// RSRC3 holds only hints on GFX11.
-    pub fn new([rsrc1, rsrc2, _]: [u32; 3], wave: WaveSize) -> Self {
-        let flag = |word, at| field(word, at, 1) != 0;
-        let mode = field(rsrc1, 12, 8) | field(rsrc1, 21, 1) << 8 | field(rsrc1, 23, 1) << 9;
+    /// The fields that lie in the same place for every stage; the rest are off.
+    pub fn common([rsrc1, rsrc2]: [u32; 2], wave: WaveSize, scratch_per_wave: u32, role: Role) -> Self {
         Self {
+            wave,
             vgprs: (field(rsrc1, 0, 6) as usize + 1) * if wave == WaveSize::W32 { 8 } else { 4 },
-            mode: Mode(mode),
-            wgp_mode: flag(rsrc1, 29),
-            memory_ordered: flag(rsrc1, 30),
-            scratch_enabled: flag(rsrc2, 0),
+            mode: Mode(field(rsrc1, 12, 8) | field(rsrc1, 21, 1) << 8 | field(rsrc1, 23, 1) << 9),
+            wgp_mode: false,
+            memory_ordered: false,
+            scratch_bytes: if flag(rsrc2, 0) { scratch_per_wave as usize } else { 0 },
             user_sgprs: field(rsrc2, 1, 5) as usize,
-            group_id_enabled: [7, 8, 9].map(|at| flag(rsrc2, at)),
-            group_size_enabled: flag(rsrc2, 10),
-            local_ids: field(rsrc2, 11, 2) as usize + 1,
-            // The field counts in 512 bytes, but LDS is handed out in 1024.
-            lds_bytes: (field(rsrc2, 15, 9) as usize * 512).next_multiple_of(1024),
+            lds_bytes: 0,
+            role,
         }
     }
+
+    /// Checks the sizes, and that `given` values fill the user SGPRs, of which the stage has `limit`.
+    pub fn validate(&self, given: usize, limit: usize) -> Result<(), String> {
+        at_most(self.vgprs, MAX_VGPRS, "VGPRs")?;
+        at_most(self.user_sgprs, limit, "user SGPRs")?;
+        at_most(self.lds_bytes, MAX_LDS_BYTES, "bytes of LDS")?;
+        at_most(self.scratch_bytes, MAX_SCRATCH_PER_WAVE, "bytes of scratch for a wave")?;
+        if self.user_sgprs != given {
+            return Err(format!("RSRC2 counts {} user SGPRs, but {given} are given", self.user_sgprs));
+        }
+        Ok(())
+    }
+
+    pub fn lanes(&self) -> usize {
+        self.wave.lanes() as usize
+    }
+}
+
+/// The bytes of LDS that a field in units of 512 gets: LDS is handed out in 1024.
+pub(crate) fn lds_bytes(units: u32) -> usize {
+    (units as usize * 512).next_multiple_of(1024)
 }

@@ -2,6 +2,7 @@
 
 use crate::bits::{field, low_mask};
 use crate::constants::{self, Wide};
+use crate::export::Outbox;
 use crate::vector::float::Round;
 use wavec_isa::Operand;
 
@@ -77,6 +78,7 @@ pub(crate) struct Wave {
     pub clock: u64,
     /// The wave has invalidated the scalar cache.
     pub fresh_scalar_cache: bool,
+    pub outbox: Outbox,
 }
 
 /// `bytes` of [`POISON`].
@@ -97,6 +99,7 @@ impl Wave {
             scratch: poisoned(scratch_bytes),
             clock: 0,
             fresh_scalar_cache: false,
+            outbox: Outbox::default(),
         }
     }
 

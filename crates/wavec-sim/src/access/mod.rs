@@ -4,6 +4,7 @@ pub(crate) mod atomic;
 mod buffer;
 mod global;
 mod lds;
+mod parameter;
 mod scalar;
 pub(crate) mod transfer;
 
@@ -30,6 +31,8 @@ pub(crate) enum Access {
     },
     Scratch(Transfer),
     Image(ImageAccess),
+    Parameter,
+    Direct,
 }
 
 /// The path that a memory instruction takes. Instructions on one path complete in order, but for
@@ -41,6 +44,7 @@ pub(crate) enum Path {
     Load,
     Sample,
     Store,
+    Parameter,
 }
 
 impl Access {
@@ -55,6 +59,8 @@ impl Access {
             ("buffer" | "tbuffer", _) => Self::Buffer(BufferAccess::named(name, unit == "tbuffer")?),
             ("global", _) => Self::Global { transfer: Transfer::named(name)?, by_lane: name.contains("addtid") },
             ("scratch", _) => Self::Scratch(Transfer::named(name)?),
+            ("lds", "param_load") => Self::Parameter,
+            ("lds", "direct_load") => Self::Direct,
             ("image", _) => Self::Image(ImageAccess::named(name)?),
             _ => return None,
         })
@@ -66,6 +72,7 @@ impl Access {
             Self::InvalidateVectorCache => return None,
             Self::ScalarLoad | Self::ScalarBufferLoad | Self::InvalidateScalarCache => Path::Scalar,
             Self::Lds(_) => Path::Lds,
+            Self::Parameter | Self::Direct => Path::Parameter,
             Self::Image(image) if image.uses_sampler_path() => Path::Sample,
             _ if inst.dst[0].is_none() => Path::Store,
             _ => Path::Load,
@@ -95,6 +102,8 @@ impl Access {
             Self::Global { transfer, by_lane } => global::global(*transfer, *by_lane, inst, wave, memory),
             Self::Scratch(transfer) => global::scratch(*transfer, inst, wave),
             Self::Image(access) => access.run(inst, wave, memory),
+            Self::Parameter => parameter::load(inst, wave, lds),
+            Self::Direct => parameter::load_direct(inst, wave, lds),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The GFX11 hazards that compute shaders can meet.
+//! The GFX11 hazards that every stage can meet.
 //!
 //! Distances, remedies and the waits that instructions imply are those of Mesa 26.1
 //! (`README-ISA.md`, `aco_insert_NOPs.cpp`), whose code is known to work on real cards.
@@ -30,9 +30,9 @@ struct InFlight {
 
 /// The ALU counters that are zero when an instruction issues.
 #[derive(Clone, Copy, Default)]
-struct Drained {
+pub(super) struct Drained {
     /// va_vdst: all VALU instructions have finished.
-    valu: bool,
+    pub valu: bool,
     /// sa_sdst: SALU has written its results.
     salu: bool,
     /// va_sdst and va_vcc: VALU has written its results in these scalar registers.
@@ -40,7 +40,7 @@ struct Drained {
 }
 
 impl Drained {
-    fn by(step: &Step) -> Self {
+    pub fn by(step: &Step) -> Self {
         let profile = &step.profile;
         let classes = |general: bool, vcc: bool| (if general { GENERAL } else { 0 }) | if vcc { VCC } else { 0 };
         match (&step.action, profile.path) {
@@ -48,7 +48,8 @@ impl Drained {
                 let zero = |at, width| field(step.inst.literal, at, width) == 0;
                 Self { valu: zero(12, 4), salu: zero(0, 1), valu_scalars: classes(zero(9, 3), zero(1, 1)) }
             }
-            (Action::Access(_), Some(Path::Lds)) => Self { valu: true, ..Self::default() },
+            (_, Some(Path::Parameter)) => Self { valu: step.inst.parameter().wait_vdst == 0, ..Self::default() },
+            (Action::Export, _) | (_, Some(Path::Lds)) => Self { valu: true, ..Self::default() },
             (Action::Access(_), path) => {
                 Self { valu: path != Some(Path::Scalar), salu: true, valu_scalars: GENERAL | VCC }
             }
@@ -87,8 +88,7 @@ pub(super) struct Hazards {
 
 impl Hazards {
     #[inline]
-    pub fn admit(&mut self, step: &Step, wave64: bool) -> Result<(), Hazard> {
-        let drained = Drained::by(step);
+    pub fn admit(&mut self, step: &Step, drained: Drained, wave64: bool) -> Result<(), Hazard> {
         if drained.valu {
             self.unfinished = 0;
         }
@@ -98,7 +98,7 @@ impl Hazards {
         match step.action {
             Action::Valu(_) => self.valu(step, wave64)?,
             Action::Salu(_) if step.profile.writes.scalars() & EXEC != 0 => self.exec_writes += 1,
-            Action::Control(Control::Message) if !self.after_nop => return Err(Hazard::ReleaseWithoutNop),
+            Action::Control(Control::Release) if !self.after_nop => return Err(Hazard::ReleaseWithoutNop),
             _ => {}
         }
         self.after_nop = matches!(step.action, Action::Control(Control::Nop));

@@ -1,21 +1,27 @@
 //! The rules that hardware leaves to the code, checked along the path that each wave takes.
 
 mod counters;
+mod exports;
 mod hazards;
 mod legality;
+mod parameters;
 
 pub(crate) use legality::legality;
 
 use crate::Problem;
-use crate::access::Path;
+use crate::access::{Access, Path};
 use crate::code::{Action, Step};
+use crate::constants::Wide;
+use crate::memory::ADDRESS_MASK;
 use crate::registers::Registers;
 use crate::scalar::Control;
-use crate::settings::Settings;
+use crate::settings::{Role, Settings};
 use crate::vector::is_transcendental;
 use crate::wave::Wave;
 use counters::Counters;
-use hazards::Hazards;
+use exports::Exports;
+use hazards::{Drained, Hazards};
+use parameters::ParameterHazards;
 use wavec_isa::{Inst, Operand};
 
 /// What the checks need to know of an instruction, worked out once.
@@ -30,6 +36,8 @@ pub(crate) struct Profile {
     transcendental: bool,
     permlane: bool,
     matrix: bool,
+    /// A VINTERP instruction, which has a wait on expcnt built in.
+    interpolation: bool,
 }
 
 impl Profile {
@@ -55,6 +63,7 @@ impl Profile {
             transcendental: is_transcendental(valu_name),
             permlane: valu_name.starts_with("permlane"),
             matrix: valu_name.starts_with("wmma"),
+            interpolation: valu_name.starts_with("interp"),
         }
     }
 }
@@ -63,12 +72,20 @@ impl Profile {
 pub(crate) struct Checker {
     counters: Counters,
     hazards: Hazards,
+    /// Only pixel waves have parameters.
+    parameters: Option<ParameterHazards>,
+    exports: Exports,
 }
 
 impl Checker {
-    /// `alone` says that the workgroup has no other wave.
-    pub fn new(settings: &Settings, alone: bool) -> Self {
-        Self { counters: Counters::new(settings, alone), hazards: Hazards::default() }
+    /// For wave `index` of a workgroup that has not started.
+    pub fn new(settings: &Settings, waves: &[Wave], index: usize) -> Self {
+        Self {
+            counters: Counters::new(settings, waves.len() == 1),
+            hazards: Hazards::default(),
+            parameters: matches!(settings.role, Role::Pixel(_)).then(ParameterHazards::default),
+            exports: Exports::new(settings.role, index == 0, &waves[index]),
+        }
     }
 
     /// Checks that `wave` may issue `step` now, and records that it does.
@@ -78,6 +95,22 @@ impl Checker {
             return Err(Problem::RegisterOutOfRange { register: step.profile.vgprs - 1, allocated: wave.vgprs.len() });
         }
         self.counters.admit(step, wave)?;
-        self.hazards.admit(step, wave.lanes == 64).map_err(Problem::Hazard)
+        self.exports.admit(step, wave, &self.counters)?;
+        let drained = Drained::by(step);
+        match &mut self.parameters {
+            Some(parameters) => parameters.admit(step, drained.valu).map_err(Problem::Hazard)?,
+            None if step.profile.path == Some(Path::Parameter) => {
+                return Err(Problem::Illegal("only pixel waves have parameters in LDS"));
+            }
+            None => {}
+        }
+        self.hazards.admit(step, drained, wave.lanes == 64).map_err(Problem::Hazard)
     }
+}
+
+/// Whether some lane of `step` stores to the buffer that starts at `base`.
+fn stores_to(base: u64, step: &Step, wave: &Wave) -> bool {
+    let stores = matches!(step.action, Action::Access(Access::Buffer(_))) && step.profile.path == Some(Path::Store);
+    let described = || wave.scalar_pair(step.inst.src[0], 0, Wide::Unsigned);
+    stores && wave.exec() != 0 && (described() ^ base) & ADDRESS_MASK == 0
 }

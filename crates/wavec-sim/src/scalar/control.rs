@@ -10,6 +10,7 @@ use wavec_isa::{Inst, Operand};
 const HW_REG_MODE: u32 = 1;
 const HW_REG_SHADER_CYCLES: u32 = 29;
 const MSG_DEALLOC_VGPRS: u32 = 3;
+const MSG_GS_ALLOC_REQ: u32 = 9;
 const MSG_RTN_GET_REALTIME: u32 = 131;
 
 /// A count of unfinished memory instructions.
@@ -42,6 +43,10 @@ pub(crate) enum Control {
     GetPc,
     /// Continues at the address in a register, and returns the next one if it has a result.
     Jump,
+    /// Gives the wave's VGPRs back.
+    Release,
+    /// Asks for room for a vertex group's exports.
+    Allocate,
     Message,
     MessageWithReply,
     /// Sets the four bits of MODE from this one.
@@ -52,11 +57,13 @@ pub(crate) enum Control {
 
 impl Control {
     /// The meaning of `s_{name}`.
-    pub fn named(name: &str) -> Option<Self> {
+    pub fn named(name: &str, immediate: u32) -> Option<Self> {
         Some(match name {
             "nop" => Self::Nop,
             "delay_alu" | "setprio" | "sleep" | "wakeup" | "set_inst_prefetch_distance" | "version" => Self::Hint,
             "icache_inv" | "incperflevel" | "decperflevel" | "ttracedata" | "ttracedata_imm" => Self::Hint,
+            // Pixel waves run one after another, so none waits for an earlier one.
+            "wait_event" => Self::Hint,
             "clause" => Self::Clause,
             "endpgm" => Self::End,
             "barrier" => Self::Barrier,
@@ -77,6 +84,8 @@ impl Control {
             "call_b64" => Self::Call,
             "getpc_b64" => Self::GetPc,
             "setpc_b64" | "swappc_b64" => Self::Jump,
+            "sendmsg" if immediate == MSG_DEALLOC_VGPRS => Self::Release,
+            "sendmsg" if immediate == MSG_GS_ALLOC_REQ => Self::Allocate,
             "sendmsg" => Self::Message,
             "sendmsg_rtn_b32" | "sendmsg_rtn_b64" => Self::MessageWithReply,
             "round_mode" => Self::SetMode(0),
@@ -106,7 +115,8 @@ impl Control {
                 };
                 wave.set_scalar(inst.dst[0], next);
             }
-            Self::Message if immediate == MSG_DEALLOC_VGPRS => wave.vgprs.clear(),
+            Self::Release => wave.vgprs.clear(),
+            Self::Allocate => wave.outbox.allocation = Some(wave.m0()),
             Self::MessageWithReply if immediate == MSG_RTN_GET_REALTIME => wave.set_scalar(inst.dst[0], wave.clock),
             Self::Message | Self::MessageWithReply => return Err(Problem::Unsupported("this message")),
             Self::SetMode(at) => wave.mode.set_field(at, 4, immediate),

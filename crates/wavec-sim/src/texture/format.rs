@@ -100,7 +100,7 @@ impl TexelFormat {
     }
 
     pub(crate) fn decode(self, bytes: &[u8]) -> Texel {
-        let packed = bytes.iter().rev().fold(0u128, |packed, &byte| packed << 8 | u128::from(byte));
+        let packed = pack(bytes);
         let mut texel = [0; 4];
         for (index, at, width, number) in self.channels() {
             texel[index] = decode_channel(field((packed >> at) as u32, 0, width), width, number);
@@ -109,9 +109,17 @@ impl TexelFormat {
     }
 
     pub(crate) fn encode(self, texel: Texel, bytes: &mut [u8]) {
-        let channel =
-            |(index, at, width, number)| u128::from(field(encode_channel(texel[index], width, number), 0, width)) << at;
-        bytes.copy_from_slice(&self.channels().map(channel).sum::<u128>().to_le_bytes()[..bytes.len()]);
+        self.encode_some(texel, [true; 4], bytes);
+    }
+
+    /// Leaves the bits of the channels that are not `written` as they are.
+    pub(crate) fn encode_some(self, texel: Texel, written: [bool; 4], bytes: &mut [u8]) {
+        let mut packed = pack(bytes);
+        for (index, at, width, number) in self.channels().filter(|&(index, ..)| written[index]) {
+            let bits = field(encode_channel(texel[index], width, number), 0, width);
+            packed = packed & !(u128::from(low_mask(width)) << at) | u128::from(bits) << at;
+        }
+        bytes.copy_from_slice(&packed.to_le_bytes()[..bytes.len()]);
     }
 
     /// A channel as a 16-bit register holds it. Only 32-bit floats are truncated instead of rounded.
@@ -126,6 +134,10 @@ impl TexelFormat {
     pub(crate) fn widen(self, half: u32) -> u32 {
         decode_channel(half & 0xffff, 16, if self.is_integer() { self.number } else { Number::Float })
     }
+}
+
+fn pack(bytes: &[u8]) -> u128 {
+    bytes.iter().rev().fold(0, |packed, &byte| packed << 8 | u128::from(byte))
 }
 
 fn decode_channel(bits: u32, width: u32, number: Number) -> u32 {

@@ -24,7 +24,7 @@ use half::{bf16, f16};
 use kernel::{Kernel, Type, kernel};
 use lanewise::{Lanewise, Source};
 use matrix::Matrix;
-use wavec_isa::{Inst, Modifiers, Operand};
+use wavec_isa::{Dpp, Inst, Modifiers, Operand};
 
 /// What a VALU instruction does.
 pub(crate) struct Valu(Work);
@@ -152,6 +152,7 @@ impl<'a> Binder<'a> {
             ("fma", "mix_f32") => Some(vec![self.mixed(kernel(f32::fused), result)]),
             ("fma", "mixlo_f16") => Some(vec![self.mixed(kernel(fma_to_half), halves[0])]),
             ("fma", "mixhi_f16") => Some(vec![self.mixed(kernel(fma_to_half), halves[1])]),
+            ("interp", _) => Some(vec![self.interpolation(name)?]),
             ("dot4" | "dot8", _) => Some(vec![self.integer_dot(name)?]),
             ("dot2" | "dot2acc", _) => Some(vec![self.float_dot(name)?]),
             _ => Some(vec![self.plain(name)?]),
@@ -218,6 +219,28 @@ impl<'a> Binder<'a> {
             false => self.source(index, Type::Float32),
         };
         self.operation(kernel, (0..3).map(source).collect(), result)
+    }
+
+    /// An FMA whose parameters come from fixed lanes of the quad, whether those are active or not.
+    fn interpolation(&self, name: &str) -> Option<Lanewise> {
+        let kernel = match name.strip_prefix("interp_")? {
+            "p10_f32" | "p2_f32" | "p10_f16_f32" => kernel(f32::fused),
+            "p10_rtz_f16_f32" => kernel(|a: f32, b, c| a.fused(b, c, Round::Zero)),
+            "p2_f16_f32" => kernel(fma_to_half),
+            "p2_rtz_f16_f32" => kernel(|a, b, c| fma_to_half(a, b, c, Round::Zero)),
+            _ => return None,
+        };
+        let widened = name.contains("f16");
+        let parameter = |index, lane: u16| Source {
+            dpp: Some(Dpp::Rows { control: lane * 0x55, enabled: 0xff, bound_ctrl: true, fetch_inactive: true }),
+            widened,
+            ..self.source(index, if widened { Type::Float16 } else { Type::Float32 })
+        };
+        let sources = match name.contains("p10") {
+            true => vec![parameter(0, 1), self.source(1, Type::Float32), parameter(2, 0)],
+            false => vec![parameter(0, 2), self.source(1, Type::Float32), self.source(2, Type::Float32)],
+        };
+        Some(self.operation(kernel, sources, self.inst.dst[0]))
     }
 
     fn integer_dot(&self, name: &str) -> Option<Lanewise> {

@@ -1,0 +1,108 @@
+//! Draws: the fixed-function units around a vertex and a pixel shader, with one sample per pixel.
+//!
+//! [`assembly`] cuts a draw into groups, [`vertex`] runs each and takes its exports, [`raster`] turns
+//! primitives into quads, [`pixel`] packs those into waves, and [`output`] stores what they export.
+
+mod assembly;
+mod attributes;
+mod output;
+mod pixel;
+mod raster;
+mod registers;
+mod vertex;
+
+pub use assembly::Topology;
+pub use output::{ColorTarget, Framebuffer};
+pub use registers::{PixelRegisters, VertexRegisters};
+
+use crate::{Error, Memory, Report};
+use pixel::PixelStage;
+use raster::Shape;
+use std::rc::Rc;
+use vertex::VertexStage;
+use wavec_isa::Chip;
+
+const MAX_USER_SGPRS: usize = 32;
+
+/// A shader of a draw, with its kind of registers.
+#[derive(Clone, Debug, Default)]
+pub struct Launch<Registers> {
+    /// The address of the first instruction. The code may jump to any other read-only mapping.
+    pub entry: u64,
+    /// The stage's registers.
+    pub registers: Registers,
+    /// The values of the user SGPRs, which start at `s8` in a vertex shader and at `s0` in a pixel shader.
+    pub user_sgprs: Vec<u32>,
+    /// The bytes of scratch memory that each wave gets, if RSRC2 enables it.
+    pub scratch_per_wave: u32,
+}
+
+/// The state that a driver sets for a draw without indices.
+///
+/// The viewport covers the framebuffer with depths from 0 to 1. No face is culled, counter-clockwise
+/// ones are in front, and the first vertex provokes.
+#[derive(Clone, Debug)]
+pub struct Draw {
+    /// The GPU.
+    pub chip: &'static Chip,
+    /// The NGG vertex shader.
+    pub vertex: Launch<VertexRegisters>,
+    /// SPI_SHADER_PGM_LO_GS and HI, which the vertex shader finds in `s[0:1]`.
+    pub vertex_pointer: u64,
+    /// SPI_ATTRIBUTE_RING_BASE: the address of [`Self::RING_BYTES`] writable bytes.
+    pub ring: u64,
+    /// The pixel shader.
+    pub pixel: Launch<PixelRegisters>,
+    /// SPI_PS_INPUT_CNTL_0 and on, as many as SPI_PS_IN_CONTROL counts.
+    pub spi_ps_input_cntl: Vec<u32>,
+    /// How vertices make primitives.
+    pub topology: Topology,
+    /// How many vertices an instance has.
+    pub vertices: u32,
+    /// How many instances are drawn.
+    pub instances: u32,
+    /// Where pixels go.
+    pub framebuffer: Framebuffer,
+    /// How many instructions a wave may run before it counts as hung.
+    pub budget: u64,
+}
+
+impl Draw {
+    /// The size of the attribute ring.
+    pub const RING_BYTES: usize = 1 << 20;
+
+    /// A draw of one triangle, with all registers zero and no targets.
+    pub fn new(chip: &'static Chip) -> Self {
+        Self {
+            chip,
+            vertex: Launch::default(),
+            vertex_pointer: 0,
+            ring: 0,
+            pixel: Launch::default(),
+            spi_ps_input_cntl: Vec::new(),
+            topology: Topology::TriangleList,
+            vertices: 3,
+            instances: 1,
+            framebuffer: Framebuffer::default(),
+            budget: crate::dispatch::DEFAULT_BUDGET,
+        }
+    }
+
+    /// Draws every primitive, in order.
+    pub fn run(&self, memory: &mut Memory) -> Result<Report, Error> {
+        let mut vertices = VertexStage::new(self, memory)?;
+        let mut pixels = PixelStage::new(self, memory)?;
+        memory.invalidate_caches();
+        for group in assembly::groups(self) {
+            for primitive in vertices.run(&group, memory)? {
+                let Some(shape) = Shape::new(&primitive, self.framebuffer.extent)? else { continue };
+                let primitive = Rc::new(primitive);
+                for quad in shape.quads() {
+                    pixels.add(&primitive, quad, memory)?;
+                }
+            }
+        }
+        pixels.flush(memory)?;
+        Ok(Report { instructions: vertices.processor.instructions + pixels.processor.instructions })
+    }
+}

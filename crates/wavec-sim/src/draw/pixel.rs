@@ -1,0 +1,151 @@
+//! Pixel waves: packs quads into them, and gives them their registers and their attributes in LDS.
+
+use super::output::Output;
+use super::raster::{Pixel, Quad};
+use super::registers::{db, require};
+use super::vertex::Primitive;
+use super::{Draw, MAX_USER_SGPRS};
+use crate::bits::{field, flag, ones};
+use crate::settings::{Settings, at_most};
+use crate::wave::{Wave, poisoned};
+use crate::workgroup::Processor;
+use crate::{Error, Memory, POISON};
+use std::rc::Rc;
+use wavec_isa::Operand;
+
+const MAX_ATTRIBUTES: usize = 32;
+/// How many VGPRs each bit of SPI_PS_INPUT_ADDR stands for.
+const INPUT_VGPRS: [usize; 16] = [2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1];
+const PERSP_CENTER: u32 = 1;
+const LINEAR_CENTER: u32 = 5;
+
+pub(super) struct PixelStage<'a> {
+    draw: &'a Draw,
+    pub processor: Processor,
+    output: Output<'a>,
+    /// The quads of the next wave.
+    quads: Vec<(Rc<Primitive>, Quad)>,
+    waves: u32,
+}
+
+fn settings(draw: &Draw) -> Result<Settings, String> {
+    let (launch, inputs) = (&draw.pixel, draw.spi_ps_input_cntl.len());
+    let settings = launch.registers.settings(launch.scratch_per_wave, draw.framebuffer.dual_source)?;
+    settings.validate(launch.user_sgprs.len(), MAX_USER_SGPRS)?;
+    at_most(inputs, MAX_ATTRIBUTES, "attributes")?;
+    let counted = field(launch.registers.spi_ps_in_control, 0, 6) + field(launch.registers.spi_ps_in_control, 9, 5);
+    require(counted as usize == inputs, "SPI_PS_IN_CONTROL does not count the SPI_PS_INPUT_CNTL registers given")?;
+    let vgprs = ones(field(launch.registers.spi_ps_input_addr, 0, 16).into()).map(|bit| INPUT_VGPRS[bit]).sum();
+    at_most(vgprs, settings.vgprs, "input VGPRs of the pixel shader")?;
+    Ok(settings)
+}
+
+impl<'a> PixelStage<'a> {
+    pub fn new(draw: &'a Draw, memory: &Memory) -> Result<Self, Error> {
+        let settings = settings(draw).map_err(Error::Setup)?;
+        let output = Output::new(draw).map_err(Error::Setup)?;
+        let processor = Processor::new(draw.chip, settings, draw.pixel.entry, draw.budget, memory)?;
+        Ok(Self { draw, processor, output, quads: Vec::new(), waves: 0 })
+    }
+
+    /// Adds a quad to the next wave, and runs that once it is full.
+    pub fn add(&mut self, primitive: &Rc<Primitive>, mut quad: Quad, memory: &mut Memory) -> Result<(), Error> {
+        let registers = &self.draw.pixel.registers;
+        if registers.db(db::DEPTH_BEFORE_SHADER) {
+            for pixel in quad.pixels.iter_mut().filter(|pixel| pixel.covered) {
+                pixel.covered = self.output.test_depth(pixel, primitive.vertices[0].layer, pixel.depth, memory)?;
+            }
+        }
+        let needed = registers.db(db::EXEC_ON_NOOP) || self.output.has_targets();
+        if needed && quad.pixels.iter().any(|pixel| pixel.covered) {
+            self.quads.push((primitive.clone(), quad));
+        }
+        if 4 * self.quads.len() == self.processor.settings.lanes() { self.flush(memory) } else { Ok(()) }
+    }
+
+    /// Runs the quads that are waiting.
+    pub fn flush(&mut self, memory: &mut Memory) -> Result<(), Error> {
+        if self.quads.is_empty() {
+            return Ok(());
+        }
+        let (lds, primitive_mask) = self.lay_out_attributes();
+        let wave = self.start_wave(primitive_mask);
+        let waves = self.processor.run([self.waves, 0, 0], vec![wave], lds, memory)?;
+        self.waves += 1;
+        for (lane, primitive, _, pixel) in self.lanes().filter(|(.., pixel)| pixel.covered) {
+            self.output.store(&waves[0].outbox, lane, pixel, primitive.vertices[0].layer, memory)?;
+        }
+        self.quads.clear();
+        Ok(())
+    }
+
+    fn lanes(&self) -> impl Iterator<Item = (usize, &Primitive, &Quad, &Pixel)> {
+        (0..4 * self.quads.len()).map(|lane| {
+            let (primitive, quad) = &self.quads[lane / 4];
+            (lane, &**primitive, quad, &quad.pixels[lane % 4])
+        })
+    }
+
+    /// The wave's LDS, and the word that tells `lds_param_load` how to read it.
+    fn lay_out_attributes(&self) -> (Vec<u8>, u32) {
+        let starts = |&quad: &usize| quad == 0 || !Rc::ptr_eq(&self.quads[quad].0, &self.quads[quad - 1].0);
+        let firsts = (0..self.quads.len()).filter(starts);
+        let mut lds = poisoned(self.processor.settings.lds_bytes);
+        let word = lds.len() as u32 | firsts.clone().skip(1).map(|quad| 1 << (15 + quad)).sum::<u32>();
+        for attribute in 0..self.draw.spi_ps_input_cntl.len() {
+            let values = firsts.clone().flat_map(|quad| self.quads[quad].0.attributes[attribute]);
+            lds.extend(values.flatten().flat_map(u32::to_le_bytes));
+        }
+        (lds, word)
+    }
+
+    fn start_wave(&self, primitive_mask: u32) -> Wave {
+        let registers = &self.draw.pixel.registers;
+        // With one sample every pixel is fully covered, so the centroid may be left to the centre.
+        let centre_for_centroid = !flag(registers.spi_ps_in_control, 14);
+        // Vertices are never rotated here, so every quad's provoking vertex is its first.
+        let provoking = flag(registers.spi_shader_pgm_rsrc1_ps, 27).then_some(0);
+        let system = [primitive_mask | u32::from(centre_for_centroid) << 31].into_iter().chain(provoking);
+        let mut wave = self.processor.start_wave(self.draw.pixel.user_sgprs.iter().copied().chain(system));
+
+        let (enabled, mut exec) = (registers.spi_ps_input_ena, 0);
+        for (lane, primitive, quad, pixel) in self.lanes() {
+            exec |= u64::from(pixel.covered) << lane;
+            let mut first = 0;
+            for bit in ones(field(registers.spi_ps_input_addr, 0, 16).into()) {
+                let input = bit as u32;
+                let is_centroid = [PERSP_CENTER + 1, LINEAR_CENTER + 1].contains(&input);
+                if flag(enabled, input) && !(is_centroid && centre_for_centroid && flag(enabled, input - 1)) {
+                    let vgprs = &mut wave.vgprs[first..first + INPUT_VGPRS[bit]];
+                    let values = input_values(input, primitive, quad, pixel);
+                    vgprs.iter_mut().zip(values).for_each(|(vgpr, value)| vgpr[lane] = value);
+                }
+                first += INPUT_VGPRS[bit];
+            }
+        }
+        wave.set_scalar(Operand::EXEC_LO.with_dwords(2), exec);
+        wave
+    }
+}
+
+/// The VGPRs of one bit of SPI_PS_INPUT_ENA, with poison after them.
+fn input_values(input: u32, primitive: &Primitive, quad: &Quad, pixel: &Pixel) -> [u32; 3] {
+    let pair = |[i, j]: [f32; 2]| [i.to_bits(), j.to_bits(), POISON];
+    let word = |value: u32| [value, POISON, POISON];
+    let float = |value: f32| word(value.to_bits());
+    let ([x, y], [i, j]) = (pixel.position, pixel.perspective);
+    match input {
+        0..=2 => pair(pixel.perspective),
+        3 => [i, j, 1.0].map(|weight| ((f64::from(weight) * pixel.inverse_w) as f32).to_bits()),
+        4..=6 => pair(pixel.linear),
+        8 => float(x as f32 + 0.5),
+        9 => float(y as f32 + 0.5),
+        10 => float(pixel.depth),
+        11 => float(pixel.inverse_w.recip() as f32),
+        12 => float(if quad.front { 1.0 } else { -1.0 }),
+        13 => word(primitive.vertices[0].layer << 16 | (primitive.vertices.len() as u32 - 1)),
+        14 => word(pixel.covered.into()),
+        15 => word(y << 16 | x),
+        _ => word(POISON),
+    }
+}
