@@ -77,6 +77,9 @@ impl Compiler {
         liveness.remove_dead_code(program);
         let budget = Budget::new(options, &function.interface);
         if debug.runs(Pass::LoadSchedule) {
+            if liveness.has_loops {
+                liveness.mark_deaths(program);
+            }
             self.scheduler.schedule(program, &liveness.pressures, budget.for_scheduling(liveness.max_pressure));
         }
         liveness.mark_deaths(program);

@@ -16,7 +16,7 @@ pub struct Builder {
     pub function: Function,
     /// Given to the float operations that are made from now on.
     pub float_flags: FloatFlags,
-    /// Whether an `If` with cheap arms becomes selects.
+    /// Whether cheap constructs become selects.
     pub convert_ifs: bool,
     pub(super) lanes: u32,
     /// For each node, whether its scope has closed.
@@ -27,6 +27,9 @@ pub struct Builder {
     /// For each scope, its index in `open` while it is open.
     pub(super) depths: Vec<u32>,
     pub(super) closed: Closed,
+    /// If the construct that closed last was flattened: a lane took the first edge whose condition
+    /// holds, or else the last.
+    pub(super) edge_conditions: Vec<Value>,
     pub(super) reachable: bool,
     pub(super) epochs: Epochs,
     numbering: Numbering,

@@ -1,12 +1,17 @@
-//! Builds constructs and their phis, and turns cheap `If`s into selects.
+//! Builds constructs and their phis, and turns cheap ones into selects.
 //!
 //! While [`Builder::is_reachable`] is false, only `begin_else` and the `end_*` methods may be called.
 
 use super::{Access, Builder, Class, Node, Op, Scope, ScopeId, Space, Type, Value};
+use smallvec::SmallVec;
 
 /// The instructions that both arms of an `If` may have together, to be run unconditionally.
 /// A divergent branch costs three to five itself.
 const SPECULATION_BUDGET: u32 = 14;
+/// The cost of what must not run unconditionally.
+const NEVER: u32 = 1 << 16;
+/// Every value that leaves a flattened `Block` takes a select for each break.
+const MAX_SELECTED_BREAKS: u32 = 16;
 
 pub(super) struct OpenScope {
     id: ScopeId,
@@ -23,7 +28,8 @@ pub(super) enum Closed {
     /// There is one edge at most.
     #[default]
     Plain,
-    Select(Value),
+    /// By [`Builder::edge_conditions`].
+    Selects,
     Phi(ScopeId),
 }
 
@@ -65,22 +71,17 @@ impl Builder {
         let condition = self.function[start].args[0];
         let both_fall_through = open.first_arm_falls_through && self.reachable;
         self.closed = if both_fall_through { Closed::Phi(open.id) } else { Closed::Plain };
-        if both_fall_through && self.convert_ifs && self.is_cheap_from(start) {
-            self.closed = Closed::Select(condition);
+        if both_fall_through && self.convert_ifs && self.is_cheap_from(open.id, 0) {
+            self.edge_conditions.clear();
+            self.edge_conditions.push(condition);
+            self.closed = Closed::Selects;
         } else if let Some(exit) = self.lone_break(start, middle).filter(|_| self.reachable) {
             self.function.nodes[exit.index()].args[0] = condition;
         } else {
             self.reachable |= open.first_arm_falls_through;
             return self.end(&open);
         }
-        self.dissolve(open.id);
-        self.in_scope.truncate(open.first_in_scope);
-        for index in start.index()..self.function.nodes.len() {
-            if self.function.nodes[index].op.class() != Class::Leaf {
-                self.hidden[index] = false;
-                self.in_scope.push(Value(index as u32));
-            }
-        }
+        self.flatten(&open);
     }
 
     /// Opens a scope that [`Self::break_if`] can leave. It costs nothing if none does.
@@ -101,6 +102,9 @@ impl Builder {
         let Node { op, imm, .. } = self.function.nodes[last];
         let ends_with_its_break = op == Op::Break && imm == id.0;
         if open.breaks > u32::from(ends_with_its_break) {
+            if self.convert_ifs && self.is_cheap_from(id, open.breaks) {
+                return self.select_among_breaks(&open);
+            }
             return self.end(&open);
         }
         if ends_with_its_break {
@@ -148,7 +152,9 @@ impl Builder {
     pub fn merge(&mut self, incoming: &[Value]) -> Value {
         let first = incoming[0];
         match self.closed {
-            Closed::Select(condition) => self.select(condition, first, incoming[1]),
+            Closed::Selects => (0..incoming.len() - 1).rfold(incoming[incoming.len() - 1], |later, edge| {
+                self.select(self.edge_conditions[edge], incoming[edge], later)
+            }),
             Closed::Phi(scope) if let Some(known) = self.with_condition_known(scope, incoming) => self.merge(&known),
             Closed::Phi(scope) if incoming.iter().any(|&value| value != first) => {
                 self.append_list(Node::new(Op::Phi, self.ty(first), [Value::UNDEF; 3], scope.0), incoming)
@@ -227,6 +233,54 @@ impl Builder {
         self.erase(middle);
     }
 
+    /// Dissolves a construct and all that are in it, and makes their values visible again.
+    fn flatten(&mut self, open: &OpenScope) {
+        self.in_scope.truncate(open.first_in_scope);
+        for index in self.function.scopes[open.id.0 as usize].start.0..self.function.nodes.len() as u32 {
+            let Node { op, imm, .. } = self.function[Value(index)];
+            match op.class() {
+                Class::Leaf => {}
+                Class::Control if imm >= open.id.0 => self.erase(Value(index)),
+                _ => {
+                    self.hidden[index as usize] = false;
+                    self.in_scope.push(Value(index));
+                }
+            }
+        }
+    }
+
+    /// Flattens a cheap `Block`. A lane takes the first break whose condition holds, with those of
+    /// the `If`s around it.
+    fn select_among_breaks(&mut self, open: &OpenScope) {
+        let start = self.function.scopes[open.id.0 as usize].start.index();
+        let is_control = |node: &&Node| node.op.class() == Class::Control;
+        let controls: SmallVec<[Node; 32]> =
+            self.function.nodes[start + 1..].iter().filter(is_control).copied().collect();
+        self.flatten(open);
+        self.edge_conditions.clear();
+        // For each open `If`, its condition and that of reaching it.
+        let mut around: SmallVec<[(Value, Value); 8]> = SmallVec::new();
+        let mut reached = Value::TRUE;
+        for Node { op, args: [condition, ..], .. } in controls {
+            match (op, around.last()) {
+                (Op::Break, _) => {
+                    let taken = self.binary(Op::And, reached, condition);
+                    self.edge_conditions.push(taken);
+                }
+                (Op::Else, Some(&(condition, outer))) => {
+                    let inverse = self.unary(Op::Not, condition);
+                    reached = self.binary(Op::And, outer, inverse);
+                }
+                (Op::If, _) => {
+                    around.push((condition, reached));
+                    reached = self.binary(Op::And, reached, condition);
+                }
+                _ => reached = around.pop().map_or(reached, |(_, outer)| outer),
+            }
+        }
+        self.closed = Closed::Selects;
+    }
+
     fn erase(&mut self, value: Value) {
         self.function.nodes[value.index()] = Node::new(Op::Nop, Type::Void, [Value::UNDEF; 3], 0);
     }
@@ -241,19 +295,25 @@ impl Builder {
             .then_some(first)
     }
 
-    /// Whether everything after the `If` at `start` is safe and cheap to run in all lanes.
-    fn is_cheap_from(&self, start: Value) -> bool {
-        let nodes = &self.function.nodes[start.index() + 1..];
+    /// Whether all of a scope is safe and cheap to run in all lanes. If it is the target of `breaks`,
+    /// it may hold those and `If`s without phis.
+    fn is_cheap_from(&self, scope: ScopeId, breaks: u32) -> bool {
+        let nodes = &self.function.nodes[self.function.scopes[scope.0 as usize].start.index() + 1..];
+        let budget = SPECULATION_BUDGET + 2 * breaks;
         let mut cost = 0;
-        nodes.len() <= 8 * SPECULATION_BUDGET as usize
+        breaks <= MAX_SELECTED_BREAKS
+            && nodes.len() <= 8 * budget as usize
             && nodes.iter().all(|node| {
-                cost += self.speculation_cost(node);
-                cost <= SPECULATION_BUDGET
+                cost += match node.op {
+                    Op::If | Op::End if breaks > 0 => 0,
+                    Op::Break if node.imm == scope.0 => 0,
+                    _ => self.speculation_cost(node),
+                };
+                cost <= budget
             })
     }
 
     fn speculation_cost(&self, node: &Node) -> u32 {
-        const NEVER: u32 = SPECULATION_BUDGET + 1;
         match (node.op, node.op.class()) {
             (Op::Else, _) | (_, Class::Leaf | Class::Free) => 0,
             // The condition may be what keeps an index in bounds, or a binding from being used.

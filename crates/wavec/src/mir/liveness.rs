@@ -102,9 +102,10 @@ pub struct Liveness {
     pub pool: Vec<u32>,
     /// For each conditional edge, last first, the part of `pool` that is dead if it is not taken.
     pub edge_deaths: Vec<Range<u32>>,
-    /// After the first sweep, the pressure at each instruction, without what only loops keep live.
+    /// The pressure at each instruction. The first sweep misses what only back edges keep live.
     pub pressures: Vec<Pressure>,
     pub max_pressure: Pressure,
+    pub has_loops: bool,
     /// For each temporary, the one whose register it should share: it flows there through labels
     /// or copies, or is a half of it.
     pub affinity: Vec<u32>,
@@ -140,6 +141,7 @@ impl Liveness {
         self.labels.clear();
         self.labels.resize(program.labels as usize, LabelFacts::default());
         self.pool.clear();
+        self.has_loops = false;
         self.pressures.resize(program.insts.len(), Pressure::default());
         self.max_pressure = Pressure::default();
         for index in 0..program.operands.len() {
@@ -173,6 +175,7 @@ impl Liveness {
                     if inst.flags.contains(Flags::LINEAR) && !falls_through {
                         cost = MUST_SKIP;
                     }
+                    self.has_loops |= !self.labels[inst.imm as usize].is_passed;
                     is_scc_live |= matches!(taken, Taken::SccSet | Taken::SccClear);
                     self.pass_edge(program, &inst, false);
                 }
@@ -246,7 +249,8 @@ impl Liveness {
                     if matches!(inst.opcode, Opcode::Copy | Opcode::Pack) {
                         self.note_copy(program, &inst);
                     }
-                    recent = recent.max(self.pass_instruction::<true>(program, &inst));
+                    self.pressures[index] = self.pass_instruction::<true>(program, &inst);
+                    recent = recent.max(self.pressures[index]);
                 }
             }
         }

@@ -183,6 +183,10 @@ impl Allocation<'_> {
         for argument in program.arguments.iter().filter(|argument| self.liveness.is_live_on_entry(argument.temp)) {
             self.occupy(argument.temp, Reg::whole(argument.register.code()));
             self.note_definition(argument.temp);
+            let slot = u16::from(program.temps[argument.temp as usize].slot);
+            if let Some(base) = argument.register.code().checked_sub(slot) {
+                self.hint_tuple(argument.temp, Reg::whole(base));
+            }
         }
         for (position, inst) in program.insts.iter().enumerate() {
             self.position = position;

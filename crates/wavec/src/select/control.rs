@@ -77,6 +77,8 @@ pub struct OpenScope {
     is_last: bool,
     outer_exec_copy: Option<Operand>,
     outer_loop_start: Value,
+    /// Its first instruction.
+    position: usize,
 }
 
 impl OpenScope {
@@ -143,6 +145,7 @@ impl Selection<'_> {
             is_last: self.hir.scopes[node.imm as usize].end >= self.flow.last_work,
             outer_exec_copy: self.flow.exec_copy,
             outer_loop_start: self.flow.loop_start,
+            position: self.program.insts.len(),
         }
     }
 
@@ -279,7 +282,7 @@ impl Selection<'_> {
     fn begin_else(&mut self, here: Value) {
         let Some(mut scope) = self.open.pop_if(|scope| scope.has_second_arm) else { return };
         self.end_arm(&mut scope);
-        self.recent.forget();
+        self.recent.forget_from(scope.position);
         scope.edge = 1;
         self.flow.is_reachable = true;
         self.flow.exec_copy = scope.outer_exec_copy;
@@ -379,18 +382,33 @@ impl Selection<'_> {
         }
     }
 
+    /// Whether a value only advances a loop's counter. It is computed again at the very end of the
+    /// loop, where the old count is dead and the new one can take its register.
+    fn is_counter_step(&self, value: Value) -> bool {
+        let Node { op, ty, args: [counter, step, _], .. } = self.hir[value];
+        (op, ty, self.hir[counter].op) == (Op::Add, Type::B32, Op::LoopPhi)
+            && self.hir[counter].args[1] == value
+            && self.hir.constant(step).is_some()
+            && self.facts.uses(value) == 1
+    }
+
     fn end_scope(&mut self, here: Value) {
         let Some(mut scope) = self.open.pop() else { return };
         if scope.op == Op::If {
             self.end_arm(&mut scope);
         } else if scope.op == Op::Loop && self.flow.is_reachable {
             let facts = self.facts;
+            for step in facts.loop_phis(scope.id).map(|phi| self.hir[phi].args[1]) {
+                if self.is_counter_step(step) {
+                    self.values[step.index()] = self.integer(step, &self.hir[step]);
+                }
+            }
             let arguments = self.phi_operands(facts.loop_phis(scope.id), Some(1));
             self.edge(&mut scope.inner, Taken::Always, BOTH_GRAPHS, &arguments);
         }
         let parameters = self.end_operands(&scope, None);
         self.place_label(scope.end, &parameters);
-        self.recent.forget();
+        self.recent.forget_from(scope.position);
         self.flow.loop_start = scope.outer_loop_start;
         self.flow.is_reachable = scope.end.graphs.contains(Flags::LOGICAL);
         self.flow.exec_copy = scope.outer_exec_copy.filter(|_| !scope.facts.is_crossed);

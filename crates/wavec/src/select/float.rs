@@ -4,10 +4,12 @@ use super::Selection;
 use super::tuple::Bits;
 use crate::hir::{FloatFlags, Node, Op, Type, Value};
 use crate::mir::{Class, Operand};
+use smallvec::SmallVec;
 use wavec_isa::Op::*;
 use wavec_isa::{self as isa, Kind, Modifiers};
 
 const SIGN: u32 = 1 << 31;
+const MAX_DOT_TERMS: usize = 4;
 
 /// A value without the negations and absolute values around it, which sources apply for free.
 #[derive(Clone, Copy)]
@@ -111,6 +113,7 @@ impl Selection<'_> {
             Op::FMul if let Some((inner, omod)) = self.as_scaling(node).filter(|_| output.omod == 0) => {
                 return self.float_with(&inner, Modifiers { omod, ..output });
             }
+            Op::FAdd if let Some(sum) = self.add_dot_product(node, output) => return sum,
             Op::FAdd | Op::FMul | Op::Fma => {
                 return self.multiply_add(self.as_multiply_add(node), node.ty, false, output);
             }
@@ -181,7 +184,8 @@ impl Selection<'_> {
     fn as_extremum_of_three(&self, node: &Node) -> Option<(isa::Op, [Value; 3])> {
         let [a, b, _] = node.args;
         let is_half = node.ty == Type::B16;
-        [(a, b), (b, a)].into_iter().filter(|_| node.ty != Type::B64 && a != b).find_map(|(inner, other)| {
+        // The later argument first: the earlier is often a chain that fuses by itself.
+        [(b, a), (a, b)].into_iter().filter(|_| node.ty != Type::B64 && a != b).find_map(|(inner, other)| {
             let inner = self.sole(inner, self.hir[inner].op)?;
             let ops = match (node.op, inner.op) {
                 (Op::FMin, Op::FMin) => [v_min3_f32, v_min3_f16],
@@ -232,6 +236,39 @@ impl Selection<'_> {
         MultiplyAdd { a: x, b: Some(y), c: Some(addend) }
     }
 
+    /// `x + (a * b + c * d + ...)` as multiply-adds that start from x, which spares the lone product.
+    fn add_dot_product(&mut self, sum: &Node, output: Modifiers) -> Option<Operand> {
+        let MultiplyAdd { a, b: None, c: Some(b) } = self.as_multiply_add(sum) else { return None };
+        let (addend, products) =
+            [(a, b), (b, a)].into_iter().find_map(|(addend, dot)| Some((addend, self.products_of(dot)?)))?;
+        let fits = |terms: &MultiplyAdd| !self.has_half_term(&MultiplyAdd { c: Some(addend), ..*terms });
+        if sum.flags != 0 || !products.iter().all(fits) {
+            return None;
+        }
+        let mut partial = None;
+        for (index, &MultiplyAdd { a, b, .. }) in products.iter().enumerate().rev() {
+            let mut mods = if index == 0 { output } else { Modifiers::default() };
+            let c = partial.unwrap_or_else(|| self.signed_source(addend, 2, &mut mods));
+            let sources = [self.signed_source(a, 0, &mut mods), self.signed_source(b?, 1, &mut mods), c];
+            partial = Some(self.valu_with(float_opcode(Op::Fma, sum.ty), &sources, mods));
+        }
+        partial
+    }
+
+    /// The products, last first, of a short sum of nothing else, which nothing else needs.
+    fn products_of(&self, mut rest: Signed) -> Option<SmallVec<[MultiplyAdd; MAX_DOT_TERMS]>> {
+        let mut products = SmallVec::new();
+        while products.len() < MAX_DOT_TERMS && !rest.abs {
+            let node = self.sole(rest.value, self.hir[rest.value].op).filter(|node| node.flags == 0)?;
+            let mut terms = self.as_terms(&node).filter(|terms| terms.b.is_some())?;
+            terms.a.neg ^= rest.neg;
+            products.push(terms);
+            let Some(next) = terms.c else { return Some(products) };
+            rest = Signed { neg: next.neg ^ rest.neg, ..next };
+        }
+        None
+    }
+
     /// The half float of which a term is the widening.
     #[inline]
     fn half_of(&self, term: Signed) -> Option<Signed> {
@@ -249,8 +286,14 @@ impl Selection<'_> {
         [Some(terms.a), terms.b, terms.c].into_iter().flatten().any(|term| self.half_of(term).is_some())
     }
 
+    fn has_literal(&self, terms: &MultiplyAdd) -> bool {
+        let mut constants =
+            [Some(terms.a), terms.b, terms.c].into_iter().flatten().filter_map(|term| self.hir.constant(term.value));
+        constants.any(|bits| isa::Operand::inline(bits.into(), Kind::F32).is_none())
+    }
+
     fn multiply_add(&mut self, terms: MultiplyAdd, ty: Type, narrows: bool, mut mods: Modifiers) -> Operand {
-        if narrows || self.has_half_term(&terms) {
+        if narrows || (self.has_half_term(&terms) && !self.has_literal(&terms)) {
             return self.mixed_multiply_add(terms, narrows, mods);
         }
         let (op, mut a, mut b, c) = match terms {

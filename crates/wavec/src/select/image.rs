@@ -3,6 +3,7 @@
 use super::Selection;
 use super::emit::int;
 use super::memory::{Path, Place, cache_policy, load_flags};
+use super::tuple::Words;
 use crate::hir::{Access, AtomicOp, ImageFlags, ImageKind, ImageOp, Node, Value};
 use crate::mir::{Class, Operand};
 use smallvec::{SmallVec, smallvec};
@@ -73,7 +74,19 @@ impl Selection<'_> {
         let has_sampler = matches!(image.kind, ImageKind::Sample | ImageKind::Gather);
         let returns = image.kind == ImageKind::Atomic && self.has_readers(value);
         let sampler = if has_sampler { self.in_class(sampler, Class::Sgpr) } else { Operand::NONE };
+        let mut written = 0;
         let data = match is_write.then(|| self.words(data)) {
+            Some(words) if image.kind == ImageKind::Store => {
+                // The channels that a store leaves out become zero.
+                let is_needed =
+                    |channel: &usize| !words[*channel].is_none() && words[*channel].as_constant() != Some(0);
+                written = (0..words.len()).filter(is_needed).map(|channel| 1 << channel).sum::<u8>().max(1);
+                let kept: Words = (0..words.len())
+                    .filter(|channel| written >> channel & 1 != 0)
+                    .map(|channel| words[channel])
+                    .collect();
+                self.tuple(&kept, Class::Vgpr)
+            }
             Some(words) if returns => self.scratch_tuple(&words),
             Some(words) => self.tuple(&words, Class::Vgpr),
             None => Operand::NONE,
@@ -88,7 +101,8 @@ impl Selection<'_> {
         sources.push(self.tuple(&last, Class::Vgpr));
 
         let (dmask, channels) = match image.kind {
-            _ if is_write => ((1 << data.len) - 1, 0),
+            ImageKind::Store => (written, 0),
+            ImageKind::Atomic => ((1 << data.len) - 1, 0),
             ImageKind::Gather => (1 << image.detail, 4),
             _ => (used, used.count_ones() as u8),
         };

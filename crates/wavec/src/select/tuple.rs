@@ -30,11 +30,10 @@ pub struct Recent {
 }
 
 impl Recent {
-    /// Call this where the instructions so far stop dominating what follows.
-    pub fn forget(&mut self) {
-        if self.next != 0 {
-            *self = Self::default();
-        }
+    /// Call this where the instructions from `position` on stop dominating what follows.
+    pub fn forget_from(&mut self, position: usize) {
+        let used = self.next.min(self.ring.len());
+        self.ring[..used].iter_mut().for_each(|entry| *entry = entry.filter(|derived| derived.position < position));
     }
 
     pub fn find(&self, position: usize, is_wanted: impl Fn(&Derived) -> bool) -> Option<Derived> {

@@ -101,7 +101,9 @@ impl Builder {
         }
         match node.ty {
             Type::Bool => Some(self.select_truth(condition, then, otherwise)),
-            Type::B16 | Type::B32 => self.select_as_extremum(condition, then, otherwise),
+            Type::B16 | Type::B32 => self
+                .select_as_extremum(condition, then, otherwise)
+                .or_else(|| self.join_selects(condition, then, otherwise)),
             ty => {
                 let mut select_word = |index: u8| {
                     let [then, otherwise] = [then, otherwise].map(|arm| self.extract(arm, index.into()));
@@ -130,6 +132,17 @@ impl Builder {
         }
         let first = self.binary(Op::And, condition, then);
         self.binary(Op::Or, first, second)
+    }
+
+    /// Two nested selects of the same two values are one, on a condition that others can share.
+    fn join_selects(&mut self, condition: Value, then: Value, otherwise: Value) -> Option<Value> {
+        let (op, inner) = match (self.matches(then, Op::Select), self.matches(otherwise, Op::Select)) {
+            (Some(inner), _) if inner[2] == otherwise => (Op::And, inner),
+            (_, Some(inner)) if inner[1] == then => (Op::Or, inner),
+            _ => return None,
+        };
+        let joined = self.binary(op, condition, inner[0]);
+        Some(self.intern(Node::new(Op::Select, self.ty(then), [joined, inner[1], inner[2]], 0)))
     }
 
     /// `a < b ? a : b` and its like.
