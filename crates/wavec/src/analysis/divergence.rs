@@ -4,8 +4,8 @@
 //! loop again while its phis or breaks change.
 
 use super::{Facts, Traits};
-use crate::hir::{Access, Class, Function, Input, Node, Op, Relation, Scan, ScanKind, Space, Type, Value};
-use wavec_isa::WaveSize;
+use crate::hir::{Access, Attribute, Class, Function, Input, Node, Op, Relation, Scan, ScanKind, Space, Type, Value};
+use wavec_isa::{Operand, WaveSize};
 
 /// After this many sweeps of a loop nest its phis are taken to be divergent, to bound the time.
 const MAX_SWEEPS: u32 = 6;
@@ -31,10 +31,14 @@ fn has_scalar_form(function: &Function, node: &Node) -> bool {
 impl Facts {
     pub(super) fn find_divergence(&mut self, function: &Function, wave: WaveSize) {
         self.list_live_nodes(function);
-        for input in [Input::LocalIdX, Input::LocalIdY, Input::LocalIdZ, Input::Lane] {
+        for &input in Input::ALL.iter().filter(|input| input.is_per_lane()) {
             if let Some(value) = self.inputs[input as usize] {
                 self.raise(value, VARYING);
             }
+        }
+        for index in 0..self.registers.len() {
+            let value = self.registers[index];
+            self.raise(value, uniform_in_sgpr(function[value].imm >= Operand::FIRST_VGPR.into()));
         }
         // The outermost open loop: its place in `order`, its scope, and how often it was swept.
         let mut nest = None;
@@ -70,10 +74,16 @@ impl Facts {
     fn list_live_nodes(&mut self, function: &Function) {
         self.order.clear();
         self.resources.clear();
+        self.registers.clear();
+        self.attributes = 0;
         let mut reachable = true;
         for (index, (node, facts)) in function.nodes.iter().zip(&self.nodes).enumerate() {
             let is_live = match node.op {
                 Op::Else | Op::End => self.scopes[node.imm as usize].is_live,
+                Op::Register if facts.uses > 0 => {
+                    self.registers.push(Value(index as u32));
+                    false
+                }
                 op => facts.uses > 0 && op.class() != Class::Leaf,
             };
             if !is_live {
@@ -83,6 +93,7 @@ impl Facts {
             match node.op {
                 Op::Descriptor => self.resources.push(Value(index as u32)),
                 Op::Load if node.memory().space == Space::Push => self.resources.push(Value(index as u32)),
+                Op::Interpolate | Op::VertexValue => self.attributes |= 1 << Attribute::unpack(node.imm).slot,
                 Op::Break => reachable = node.args[0] != Value::TRUE,
                 Op::Else => self.scopes[node.imm as usize].falls_through[0] = std::mem::replace(&mut reachable, true),
                 Op::End => {
@@ -129,6 +140,7 @@ impl Facts {
         match node.op {
             Op::Descriptor | Op::Ballot | Op::Any | Op::ReadFirst | Op::ReadLane => SCALAR,
             Op::Elect | Op::BitsBelowLane | Op::Wmma | Op::Atomic | Op::ImageWrite => VARYING,
+            Op::FirstLanes | Op::Interpolate | Op::VertexValue | Op::Derivative | Op::IsHelper => VARYING,
             Op::PreferScalar => uniform_in_sgpr(args.contains(Traits::DIVERGENT)),
             Op::Shuffle => uniform_in_sgpr(node.args[..2].iter().all(|&arg| self.has(arg, Traits::DIVERGENT))),
             Op::Scan => {

@@ -1,7 +1,10 @@
 //! What instruction selection needs to know about a HIR function.
 
 mod divergence;
+mod quads;
 mod usage;
+
+pub use quads::is_known_on_entry;
 
 use crate::hir::{Function, Input, Value};
 use wavec_isa::WaveSize;
@@ -22,6 +25,8 @@ bitflags::bitflags! {
         const ESCAPES = 4;
         /// Some use takes more than one word of it by `Extract`.
         const USED_WHOLE = 8;
+        /// A derivative reads it in lanes that may have become inactive.
+        const FOR_QUADS = 16;
     }
 }
 
@@ -74,6 +79,16 @@ pub struct Facts {
     pub resources: Vec<Value>,
     /// Whether the shader writes any buffer, image or global memory.
     pub writes_memory: bool,
+    /// The live `Register`s.
+    pub registers: Vec<Value>,
+    /// The slots of the attributes that are read, as a mask.
+    pub attributes: u64,
+    /// The node after which helper lanes are no longer needed, if they ever are.
+    pub whole_quads_until: Option<Value>,
+    /// Whether the shader has to know which lanes are helpers.
+    pub tracks_helpers: bool,
+    /// The values that are `FOR_QUADS`, in order.
+    pub quad_values: Vec<Value>,
     links: Vec<u32>,
     worklist: Vec<Value>,
 }
@@ -82,6 +97,7 @@ impl Facts {
     pub fn analyze(&mut self, function: &Function, wave: WaveSize) {
         self.find_uses(function);
         self.find_divergence(function, wave);
+        self.find_quad_needs(function);
     }
 
     #[inline]

@@ -33,6 +33,8 @@ indexed! {
         Wave,
         /// The index of the lane in its wave.
         Lane,
+        /// Locates the attributes of a pixel wave's primitives in LDS.
+        PrimitiveMask,
     }
 }
 
@@ -87,6 +89,8 @@ indexed! {
         Atomic,
         Sample,
         Gather,
+        /// Gives the level that a sample would use, clamped and not.
+        QueryLod,
     }
 }
 
@@ -106,6 +110,16 @@ indexed! {
         /// Each element of C is the low half of a word.
         F16ToF16,
         I8ToI32,
+    }
+}
+
+indexed! {
+    /// A difference within a quad: one for all of it, or one for each row or column.
+    Derivative {
+        CoarseX,
+        CoarseY,
+        FineX,
+        FineY,
     }
 }
 
@@ -178,6 +192,12 @@ bitflags::bitflags! {
         const LOD_ZERO = 32;
         /// A texel buffer: the one address word is an index.
         const TEXEL_BUFFER = 64;
+    }
+}
+
+impl Input {
+    pub fn is_per_lane(self) -> bool {
+        matches!(self, Self::LocalIdX | Self::LocalIdY | Self::LocalIdZ | Self::Lane)
     }
 }
 
@@ -282,5 +302,67 @@ impl Wmma {
     pub fn unpack(imm: u32) -> Self {
         let [kind, a, b, saturate] = imm.to_le_bytes();
         Self { kind: WmmaKind::ALL[usize::from(kind)], signed: [a != 0, b != 0], saturate: saturate != 0 }
+    }
+}
+
+/// One word of a fragment shader's inputs.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Attribute {
+    /// Below 64. The slots that are read become the hardware's attributes, in order.
+    pub slot: u8,
+    pub channel: u8,
+    /// The half of an `Interpolate` that gives a `B16`, or the vertex of a `VertexValue`.
+    pub part: u8,
+}
+
+impl Attribute {
+    pub fn pack(self) -> u32 {
+        u32::from_le_bytes([self.slot, self.channel, self.part, 0])
+    }
+
+    pub fn unpack(imm: u32) -> Self {
+        let [slot, channel, part, _] = imm.to_le_bytes();
+        Self { slot, channel, part }
+    }
+}
+
+/// The `imm` of a `Fetch`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Fetch {
+    /// Bytes into the element: at most 4080.
+    pub offset: u16,
+    /// The hardware's code of the format to convert from, or 0 for plain words.
+    pub format: u8,
+}
+
+impl Fetch {
+    pub fn pack(self) -> u32 {
+        u32::from(self.offset) | u32::from(self.format) << 16
+    }
+
+    pub fn unpack(imm: u32) -> Self {
+        Self { offset: imm as u16, format: (imm >> 16) as u8 }
+    }
+}
+
+/// The `imm` of an `Export`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Export {
+    /// As the instruction has it.
+    pub target: u8,
+    /// The last of its kind.
+    pub done: bool,
+    /// No lane takes part, so that all of a wave's pixels are discarded.
+    pub kills: bool,
+}
+
+impl Export {
+    pub fn pack(self) -> u32 {
+        u32::from_le_bytes([self.target, self.done.into(), self.kills.into(), 0])
+    }
+
+    pub fn unpack(imm: u32) -> Self {
+        let [target, done, kills, _] = imm.to_le_bytes();
+        Self { target, done: done != 0, kills: kills != 0 }
     }
 }

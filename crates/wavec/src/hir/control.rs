@@ -71,12 +71,13 @@ impl Builder {
         let condition = self.function[start].args[0];
         let both_fall_through = open.first_arm_falls_through && self.reachable;
         self.closed = if both_fall_through { Closed::Phi(open.id) } else { Closed::Plain };
+        self.edge_conditions.clear();
+        self.edge_conditions.push(condition);
         if both_fall_through && self.convert_ifs && self.is_cheap_from(open.id, 0) {
-            self.edge_conditions.clear();
-            self.edge_conditions.push(condition);
             self.closed = Closed::Selects;
         } else if let Some(exit) = self.lone_break(start, middle).filter(|_| self.reachable) {
             self.function.nodes[exit.index()].args[0] = condition;
+            self.closed = if both_fall_through { Closed::Selects } else { Closed::Plain };
         } else {
             self.reachable |= open.first_arm_falls_through;
             return self.end(&open);
@@ -142,9 +143,13 @@ impl Builder {
     /// `TRUE`, what follows is unreachable.
     pub fn break_if(&mut self, scope: ScopeId, condition: Value) {
         let condition = self.visible(condition);
-        self.open[self.depths[scope.0 as usize] as usize].breaks += 1;
+        self.count_edge_to(scope);
         self.control(Op::Break, condition, scope);
         self.reachable = condition != Value::TRUE;
+    }
+
+    pub(super) fn count_edge_to(&mut self, scope: ScopeId) {
+        self.open[self.depths[scope.0 as usize] as usize].breaks += 1;
     }
 
     /// The value that is `incoming[n]` on edge n of the construct that closed last. Each must have
@@ -188,7 +193,7 @@ impl Builder {
     pub fn rollback(&mut self, to: &Checkpoint) {
         self.open.truncate(to.open);
         for node in self.function.nodes.drain(to.nodes..) {
-            if node.op == Op::Break && (node.imm as usize) < to.scopes {
+            if matches!(node.op, Op::Break | Op::Demote) && (node.imm as usize) < to.scopes {
                 self.open[self.depths[node.imm as usize] as usize].breaks -= 1;
             }
         }
@@ -285,14 +290,17 @@ impl Builder {
         self.function.nodes[value.index()] = Node::new(Op::Nop, Type::Void, [Value::UNDEF; 3], 0);
     }
 
-    /// The unconditional `Break` that is all that an `If` holds, in its first arm.
+    /// The unconditional `Break` or `Demote` that is all that an `If` holds, in its first arm.
     fn lone_break(&self, start: Value, middle: Value) -> Option<Value> {
         let placed = |&index: &u32| index != middle.0 && self.function[Value(index)].op.class() != Class::Leaf;
         let mut nodes = (start.0 + 1..self.function.nodes.len() as u32).filter(placed).map(Value);
         let first = nodes.next()?;
         let node = &self.function[first];
-        (node.op == Op::Break && node.args[0] == Value::TRUE && first < middle && nodes.next().is_none())
-            .then_some(first)
+        (matches!(node.op, Op::Break | Op::Demote)
+            && node.args[0] == Value::TRUE
+            && first < middle
+            && nodes.next().is_none())
+        .then_some(first)
     }
 
     /// Whether all of a scope is safe and cheap to run in all lanes. If it is the target of `breaks`,
@@ -325,6 +333,7 @@ impl Builder {
                 if is_checked && is_fixed { u32::from(memory.space == Space::Buffer) } else { NEVER }
             }
             (Op::FRcp | Op::FRsq | Op::FSqrt | Op::FExp2 | Op::FLog2 | Op::FSin | Op::FCos, _) => 2,
+            (Op::Interpolate, _) => 3,
             (_, Class::Pure) => node.ty.words().into(),
             _ => NEVER,
         }

@@ -24,7 +24,7 @@ impl Builder {
             Input::Lane => self.lanes,
             // RADV's maxComputeWorkGroupCount.
             Input::GroupIdY | Input::GroupIdZ | Input::GroupCountY | Input::GroupCountZ => 1 << 16,
-            Input::GroupIdX | Input::GroupCountX => 0,
+            _ => 0,
         };
         count.wrapping_sub(1)
     }

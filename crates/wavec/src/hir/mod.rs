@@ -11,6 +11,7 @@ mod builder;
 mod control;
 mod divide;
 mod fold;
+mod graphics;
 mod known_bits;
 mod numbering;
 mod op;
@@ -151,10 +152,24 @@ pub struct FloatMode {
     pub toward_zero_16_64: bool,
 }
 
+/// How the hardware launches a program's waves.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub enum Stage {
+    #[default]
+    Compute,
+    /// With no particular exec: the program activates its lanes itself.
+    Vertex,
+    /// With the covered pixels active.
+    Fragment,
+}
+
 /// What a shader needs from its surroundings.
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
 pub struct Interface {
     pub entry_name: String,
+    pub stage: Stage,
+    /// See [`Builder::begin_discard_scope`].
+    pub discard_scope: Option<ScopeId>,
     /// Set this before building nodes: it bounds the local ids.
     pub workgroup_size: [u32; 3],
     /// Sorted by set, then binding, and without repeats.

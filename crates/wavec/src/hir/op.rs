@@ -66,6 +66,8 @@ operations! {
     Undef "undef" Leaf 0;
     /// The `B32` [`Input`](super::Input) in `imm`.
     Input "input" Leaf 0;
+    /// What the register whose operand code is `imm` holds on entry.
+    Register "register" Leaf 0;
 
     /// A tuple of `B32` words, lowest first.
     Vector "vector" Free VARIADIC;
@@ -254,6 +256,29 @@ operations! {
     Scan "scan" CrossLane 1;
     /// `(A, B, C)` in the hardware's layouts, for the [`Wmma`](super::Wmma) in `imm`.
     Wmma "wmma" CrossLane 3;
+
+    /// True in the lanes below a uniform `B32`.
+    FirstLanes "first_lanes" Pure 1;
+    /// `(Input::PrimitiveMask, i, j)`: the [`Attribute`](super::Attribute) in `imm`, as `B32` or `B16`.
+    Interpolate "interpolate" Pure 3;
+    /// `(Input::PrimitiveMask)`: one vertex's `B32` of the [`Attribute`](super::Attribute) in `imm`.
+    VertexValue "vertex_value" Pure 1;
+    /// The [`Derivative`](super::Derivative) in `imm` of a `B32` float.
+    Derivative "derivative" CrossLane 1;
+    /// Whether the lane is a helper, or has been demoted.
+    IsHelper "is_helper" CrossLane 0;
+    /// Makes helpers of the lanes in which a `Bool` holds. `imm` is the discard scope.
+    Demote "demote" Effect 1;
+    /// `(descriptor, index, uniform offset)`: a `B128` of constant memory, by the [`Fetch`](super::Fetch) in `imm`.
+    Fetch "fetch" Read 3;
+    /// `(descriptor, index, uniform offset, B128 data)`, at byte `imm` of the element.
+    RingStore "ring_store" Effect VARIADIC;
+    /// Four `B32` or undef, for the [`Export`](super::Export) in `imm`.
+    Export "export" Effect VARIADIC;
+    /// Ends the wave.
+    Exit "exit" Effect 0;
+    /// `(B64 address, then pairs of a Const operand code and a B32)`: goes on in another part.
+    Jump "jump" Effect VARIADIC;
 
     /// Opens scope `imm`, whose first arm runs where the `Bool` holds.
     If "if" Control 1;

@@ -118,10 +118,10 @@ pub struct Liveness {
 /// How long an instruction takes when no lane is active.
 #[inline]
 fn idle_cost(inst: &Inst) -> u32 {
-    let Opcode::Machine(op) = inst.opcode else { return 1 };
+    let Opcode::Machine(op) = inst.opcode else { return if inst.opcode == Opcode::Jump { MUST_SKIP } else { 1 } };
     match op.info().format {
         // A scalar load could fault on an address that came from an inactive lane.
-        Format::Smem | Format::Sopp | Format::Mimg => MUST_SKIP,
+        Format::Smem | Format::Sopp | Format::Mimg | Format::Exp => MUST_SKIP,
         Format::Ds => 3,
         Format::Mubuf | Format::Global | Format::Scratch => 5,
         _ => 1,
@@ -129,7 +129,7 @@ fn idle_cost(inst: &Inst) -> u32 {
 }
 
 fn has_effects(op: Op) -> bool {
-    op.has(OpFlags::STORE | OpFlags::ATOMIC | OpFlags::WRITES_EXEC | OpFlags::ORDERED | OpFlags::BARE)
+    op == Op::exp || op.has(OpFlags::STORE | OpFlags::ATOMIC | OpFlags::WRITES_EXEC | OpFlags::ORDERED | OpFlags::BARE)
 }
 
 impl Liveness {
@@ -203,7 +203,7 @@ impl Liveness {
             result.kind == OperandKind::Fixed || result.ids().any(|temp| self.live.contains(temp))
         };
         let is_needed = program.results(inst).iter().any(is_read) || inst.flags.contains(Flags::VOLATILE);
-        let Opcode::Machine(op) = inst.opcode else { return is_needed };
+        let Opcode::Machine(op) = inst.opcode else { return is_needed || inst.opcode == Opcode::Jump };
         let writes_scc = op.has(OpFlags::WRITES_SCC);
         // A mask that collects lanes may be read in a later iteration, which this sweep cannot see.
         let collects_lanes = inst.flags.contains(Flags::UPDATES) && op.is_salu();

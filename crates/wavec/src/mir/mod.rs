@@ -74,6 +74,12 @@ pub struct Temp {
     pub renamed: u32,
 }
 
+impl Temp {
+    pub fn is_lone_vgpr(&self) -> bool {
+        self.class == Class::Vgpr && self.tuple_len == 1
+    }
+}
+
 /// When the wave or a lane takes an edge.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Taken {
@@ -104,6 +110,9 @@ pub enum Opcode {
     WholeWave,
     /// The address of the constant data.
     TableAddress,
+    /// Goes on at the address in its first source, with each other source in the register that the
+    /// result of the same rank names. Nothing is in flight by then, and no hazard is open.
+    Jump,
     /// Label number `imm`; its results are its parameters.
     Label,
     /// Goes to label `imm`; its sources are the arguments. In the logical graph alone it is not a
@@ -129,6 +138,8 @@ bitflags::bitflags! {
         const VOLATILE = 32;
         /// A load from memory that does not change, which may pass stores.
         const INVARIANT = 64;
+        /// Runs only in the lanes of the mask that is its last source. This writes SCC.
+        const EXACT = 128;
     }
 }
 
@@ -215,6 +226,14 @@ impl Program {
             imm: 0,
             fields: Fields::None,
         })
+    }
+
+    /// Gives the last instruction one more source.
+    pub fn add_source(&mut self, source: Operand) -> &mut Inst {
+        self.operands.push(source);
+        let last = self.insts.len() - 1;
+        self.insts[last].sources += 1;
+        &mut self.insts[last]
     }
 
     #[inline]

@@ -5,7 +5,7 @@
 //! loads go before vector ones, which often need them. Everything else keeps its order.
 
 use super::liveness::Pressure;
-use super::{Flags, Inst, Opcode, Program};
+use super::{Class, Flags, Inst, Opcode, Program};
 use smallvec::SmallVec;
 use wavec_isa::{Format, OpFlags};
 
@@ -14,6 +14,8 @@ const MAX_SLICE: usize = 12;
 /// A window is at most this long, and has at most this many loads.
 const MAX_WINDOW: u32 = 384;
 const MAX_LOADS: u32 = 32;
+/// Linear VGPRs add to the peak of the ordinary ones wherever they are live, so few are moved.
+const MAX_LINEAR: u32 = 3;
 
 /// Where in its window an instruction goes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +40,7 @@ struct Window {
     /// The highest pressure in it before anything moved, and the registers that moved.
     peak: Pressure,
     moved: Pressure,
+    linear: u32,
     is_reordered: bool,
 }
 
@@ -69,7 +72,7 @@ fn is_fence(program: &Program, inst: &Inst) -> bool {
                 || (op.is_salu() && program.results(inst).first().is_some_and(|result| !result.is_temp()))
         }
         Opcode::Copy | Opcode::Pack | Opcode::TableAddress => false,
-        Opcode::WholeWave | Opcode::Label | Opcode::Edge(_) => true,
+        Opcode::WholeWave | Opcode::Jump | Opcode::Label | Opcode::Edge(_) => true,
     }
 }
 
@@ -135,12 +138,13 @@ impl Scheduler {
             (Tier::VectorAddress, Tier::VectorLoad)
         };
         let mut slice: SmallVec<[usize; MAX_SLICE + 1]> = SmallVec::from_slice(&[load]);
-        let mut moved = window.moved;
+        let (mut moved, mut linear) = (window.moved, window.linear);
         let mut next = 0;
         while let Some(&index) = slice.get(next) {
             next += 1;
             let inst = &program.insts[index];
             for result in program.results(inst) {
+                linear += u32::from(result.is_temp() && program.class(result.id) == Class::Linear);
                 *(if result.is_vgpr() { &mut moved.vgprs } else { &mut moved.sgprs }) += u32::from(result.len);
             }
             for temp in program.sources(inst).iter().flat_map(|source| source.ids()) {
@@ -158,7 +162,8 @@ impl Scheduler {
             }
         }
         let exceeds = |peak: u32, before: u32, after: u32, budget: u32| after > before && peak + after > budget;
-        if exceeds(window.peak.vgprs, window.moved.vgprs, moved.vgprs, budget.vgprs)
+        if linear > MAX_LINEAR
+            || exceeds(window.peak.vgprs, window.moved.vgprs, moved.vgprs, budget.vgprs)
             || exceeds(window.peak.sgprs, window.moved.sgprs, moved.sgprs, budget.sgprs)
         {
             return false;
@@ -166,7 +171,7 @@ impl Scheduler {
         for &index in &slice {
             self.tiers[index - start] = if index == load { load_tier } else { address_tier };
         }
-        window.moved = moved;
+        (window.moved, window.linear) = (moved, linear);
         window.loads += 1;
         window.is_reordered = true;
         true

@@ -5,7 +5,7 @@ use super::file::{Occupancy, Reg};
 use super::{Allocation, END_OF_VGPRS, FIRST_VGPR, Outcome};
 use crate::machine::Block;
 use crate::mir::{Flags, Graph, Inst, Liveness, Opcode, Operand, Program, Taken};
-use wavec_isa::{self as isa, Op, WaveSize};
+use wavec_isa::{self as isa, Op};
 
 /// What the walk has decided about labels.
 #[derive(Default)]
@@ -268,16 +268,7 @@ impl Allocation<'_> {
             self.branch(Op::s_branch, inst.imm);
             self.labels.blocks.push(self.code.blocks.len() as u32 - 1);
         } else {
-            let is_wide = usize::from(self.budget.wave == WaveSize::W64);
-            let narrow = match taken {
-                Taken::LanesSet => [Op::s_and_saveexec_b32, Op::s_and_saveexec_b64],
-                _ => [Op::s_and_not0_saveexec_b32, Op::s_and_not0_saveexec_b64],
-            };
-            let saved = self.spare_mask();
-            self.code.insts.push(isa::Inst::new(narrow[is_wide], &[saved], mask.as_slice()));
-            copy(self);
-            let exec = isa::Operand::EXEC_LO.with_dwords(saved.dwords());
-            self.code.insts.push(isa::Inst::new([Op::s_mov_b32, Op::s_mov_b64][is_wide], &[exec], &[saved]));
+            self.with_lanes(mask.unwrap_or(isa::Operand::NONE), taken == Taken::LanesClear, copy);
         }
     }
 }

@@ -97,11 +97,39 @@ impl Allocation<'_> {
             express_high_halves(&mut physical);
         }
         match op {
+            _ if inst.flags.contains(Flags::EXACT) => return self.emit_exact(inst, physical),
+            s_endpgm => {
+                self.code.insts.push(physical);
+                self.start_block();
+                return;
+            }
             v_fma_f32 | v_fma_f16 => shorten_multiply_add(&mut physical),
             s_mov_b32 | s_mov_b64 if sets_exec(&physical) => self.drop_overwritten_exec(),
             _ => {}
         }
         self.code.insts.push(physical);
+    }
+
+    /// Exec is narrowed only here, so that no copy ever misses the helper lanes.
+    fn emit_exact(&mut self, inst: &Inst, mut physical: isa::Inst) {
+        let last = inst.sources as usize - 1;
+        if let Some(mask) = physical.src.get_mut(last) {
+            *mask = isa::Operand::NONE;
+        }
+        let mask = self.physical(&self.program.sources(inst)[last]);
+        self.with_lanes(mask, false, |this| this.code.insts.push(physical));
+    }
+
+    /// Emits code for only the active lanes that are set in a mask, or clear. This writes SCC.
+    pub(super) fn with_lanes(&mut self, mask: isa::Operand, is_negated: bool, emit: impl FnOnce(&mut Self)) {
+        let [set, clear, restore] = match self.budget.wave {
+            WaveSize::W32 => [s_and_saveexec_b32, s_and_not0_saveexec_b32, s_mov_b32],
+            WaveSize::W64 => [s_and_saveexec_b64, s_and_not0_saveexec_b64, s_mov_b64],
+        };
+        let saved = self.spare_mask();
+        self.code.insts.push(isa::Inst::new(if is_negated { clear } else { set }, &[saved], &[mask]));
+        emit(self);
+        self.code.insts.push(isa::Inst::new(restore, &[isa::Operand::EXEC_LO.with_dwords(saved.dwords())], &[saved]));
     }
 
     /// Where nested scopes end together, only the last restore of exec matters.

@@ -116,10 +116,15 @@ impl Allocation<'_> {
             match self.places[members.start as usize + usize::from(index)] {
                 _ if pinned.contains(code) => None,
                 place if place == Reg::whole(code) => Some(0),
+                _ if class == Class::Linear && !is_member && self.occupancy.used.contains(code) => None,
                 _ => Some(2 + if is_member { 1 } else { self.cost_of_clearing(code) }),
             }
         };
-        let run = self.cheapest_run(class, members.len() as u8, cost).ok_or(Shortage::Registers)?;
+        let run = self.cheapest_run(class, members.len() as u8, cost).ok_or(if class == Class::Linear {
+            Shortage::Linear
+        } else {
+            Shortage::Registers
+        })?;
         for (member, code) in members.clone().zip(run.clone()) {
             self.moves.push(Location::Reg(Reg::whole(code)), self.location(member), false);
             self.release(member);
@@ -154,6 +159,10 @@ impl Allocation<'_> {
     /// Frees `len` adjacent registers. Pinned values stay, and pinned free registers get no other value.
     #[cold]
     pub(super) fn make_room(&mut self, class: Class, len: u8, pinned: CodeSet) -> Outcome<Reg> {
+        if class == Class::Linear {
+            // A move would lose the inactive lanes.
+            return Err(Shortage::Linear);
+        }
         loop {
             let used = self.occupancy.used;
             let cost =

@@ -14,6 +14,7 @@ mod copies;
 mod edges;
 mod emit;
 mod file;
+mod jump;
 mod make_room;
 mod spill;
 
@@ -40,6 +41,8 @@ enum Shortage {
     Scratch,
     /// More lanes are needed for spilled SGPRs.
     Lanes,
+    /// More linear VGPRs are needed.
+    Linear,
     /// One instruction needs more registers than it may have.
     Registers,
 }
@@ -52,6 +55,8 @@ struct Provisions {
     /// The linear VGPRs whose lanes hold spilled SGPRs.
     lane_vgprs: u16,
     spills_vgprs: bool,
+    /// The linear VGPRs that temporaries can take.
+    linear_vgprs: u16,
 }
 
 impl Provisions {
@@ -123,15 +128,21 @@ impl Allocator {
         let mut provisions = Provisions {
             lane_vgprs: (2 * excess_sgprs).div_ceil(lanes).min(u16::MAX.into()) as u16,
             spills_vgprs: pressure.vgprs > budget.max_vgprs.into(),
+            linear_vgprs: if input.program.temps.iter().any(|temp| temp.class == Class::Linear) {
+                LINEAR_VGPRS
+            } else {
+                0
+            },
         };
         loop {
-            if provisions.lane_vgprs > budget.launchable_vgprs / 2 {
+            if provisions.lane_vgprs.saturating_add(provisions.linear_vgprs) > budget.launchable_vgprs / 2 {
                 return Err(Error::new(ErrorKind::Limit, "more uniform values are live at once than can be spilled"));
             }
             match self.walk(input, provisions, code) {
                 Ok(registers) => return Ok(registers),
                 Err(Shortage::Scratch) => provisions.spills_vgprs = true,
                 Err(Shortage::Lanes) => provisions.lane_vgprs += 1 + provisions.lane_vgprs / 2,
+                Err(Shortage::Linear) => provisions.linear_vgprs += LINEAR_VGPRS,
                 Err(Shortage::Registers) => {
                     return Err(Error::new(ErrorKind::Limit, "an instruction needs more registers than are allowed"));
                 }
@@ -150,7 +161,6 @@ impl Allocator {
         self.spills.reset(program, liveness, provisions.spills());
         code.insts.clear();
         code.blocks.clear();
-        let has_linear = program.temps.iter().any(|temp| temp.class == Class::Linear);
         let mut allocation = Allocation {
             program,
             liveness,
@@ -168,7 +178,7 @@ impl Allocator {
             wanted: CodeSet::default(),
             touched: CodeSet::default(),
             vgpr_end: FIRST_VGPR,
-            linear_start: END_OF_VGPRS - provisions.vgprs() - if has_linear { LINEAR_VGPRS } else { 0 },
+            linear_start: END_OF_VGPRS - provisions.vgprs() - provisions.linear_vgprs,
             position: 0,
         };
         allocation.aim_for(liveness.max_pressure.vgprs);
@@ -188,11 +198,13 @@ impl Allocation<'_> {
                 self.hint_tuple(argument.temp, Reg::whole(base));
             }
         }
+        self.hint_jump_arguments();
         for (position, inst) in program.insts.iter().enumerate() {
             self.position = position;
             match inst.opcode {
                 Opcode::Label => self.label(inst),
                 Opcode::Edge(taken) => self.edge(inst, taken)?,
+                Opcode::Jump => self.jump(inst)?,
                 _ => self.instruction(inst)?,
             }
         }

@@ -131,7 +131,7 @@ impl Allocation<'_> {
 
     fn check_provisions(&self, class: Class) -> Outcome {
         match class {
-            Class::Linear => Err(Shortage::Registers),
+            Class::Linear => Err(Shortage::Linear),
             Class::Sgpr | Class::Mask if self.provisions.lane_vgprs == 0 => Err(Shortage::Lanes),
             Class::Vgpr | Class::Half if !self.provisions.spills_vgprs => Err(Shortage::Scratch),
             _ => Ok(()),

@@ -12,10 +12,10 @@ use super::Selection;
 use super::condition::{Condition, Terms};
 use super::emit::{MaskOp, int};
 use crate::analysis::{Facts, ScopeFacts, Traits};
-use crate::hir::{self, Function, Node, Op, Type, Value};
+use crate::hir::{self, Function, Node, Op, ScopeId, Stage, Type, Value};
 use crate::mir::{Class, Flags, Opcode, Operand, Taken};
 use smallvec::SmallVec;
-use wavec_isa::{self as isa, WaveSize};
+use wavec_isa::WaveSize;
 
 const BOTH_GRAPHS: Flags = Flags::LINEAR.union(Flags::LOGICAL);
 
@@ -30,7 +30,7 @@ pub struct Flow {
     pub exec_copy: Option<Operand>,
     /// The last node that has anything to do. Scopes that end after it need not restore exec.
     last_work: Value,
-    is_reachable: bool,
+    pub is_reachable: bool,
 }
 
 impl Flow {
@@ -40,10 +40,15 @@ impl Flow {
             op => op.class() != hir::Class::Control,
         };
         let invocations: u32 = function.interface.workgroup_size.iter().product();
+        let is_full = match function.interface.stage {
+            Stage::Compute => invocations.is_multiple_of(wave.lanes()),
+            Stage::Vertex => true,
+            Stage::Fragment => false,
+        };
         Self {
             loop_start: Value::UNDEF,
             last_control: Value::UNDEF,
-            exec_copy: invocations.is_multiple_of(wave.lanes()).then_some(int(-1)),
+            exec_copy: is_full.then_some(int(-1)),
             last_work: facts.order.iter().copied().rfind(|&value| is_work(&function[value])).unwrap_or_default(),
             is_reachable: true,
         }
@@ -101,7 +106,21 @@ impl Selection<'_> {
     }
 
     pub(super) fn end_program(&mut self) {
-        self.emit(isa::Op::s_endpgm, &[], &[]);
+        if self.flow.is_reachable || self.hir.interface.stage == Stage::Compute {
+            self.exit();
+        }
+    }
+
+    /// Whether some lanes may be waiting for the active ones, or have been terminated.
+    pub(super) fn has_parked_lanes(&self) -> bool {
+        self.open.iter().any(|scope| scope.facts.parks_from <= self.flow.last_control.0)
+    }
+
+    /// Goes to the end of the discard scope if SCC is clear.
+    pub(super) fn leave_if_all_discarded(&mut self) {
+        let mut end = self.open[0].end;
+        self.edge(&mut end, Taken::SccClear, Flags::LINEAR, &[]);
+        self.open[0].end = end;
     }
 
     /// An operand that equals exec, and stays as it is when exec changes.
@@ -112,17 +131,17 @@ impl Selection<'_> {
     }
 
     /// A copy of a mask that will live long, and so is kept out of VCC.
-    fn lane_set(&mut self, mask: Operand) -> Operand {
+    pub(super) fn lane_set(&mut self, mask: Operand) -> Operand {
         let copy = self.program.new_temps(Class::Sgpr, self.wave.mask_dwords());
         self.mask_op_into(MaskOp::MOV, copy, &[mask]);
         copy
     }
 
-    fn set_exec(&mut self, lanes: Operand) {
+    pub(super) fn set_exec(&mut self, lanes: Operand) {
         self.mask_op_into(MaskOp::MOV, self.exec(), &[lanes]);
     }
 
-    fn update_mask(&mut self, op: MaskOp, mask: Operand, with: Operand) {
+    pub(super) fn update_mask(&mut self, op: MaskOp, mask: Operand, with: Operand) {
         self.mask_op_into(op, mask, &[mask, with]).flags |= Flags::UPDATES;
     }
 
@@ -142,7 +161,8 @@ impl Selection<'_> {
             lanes: Operand::NONE,
             edge: 0,
             has_second_arm: false,
-            is_last: self.hir.scopes[node.imm as usize].end >= self.flow.last_work,
+            is_last: self.hir.scopes[node.imm as usize].end >= self.flow.last_work
+                || self.hir.interface.discard_scope == Some(ScopeId(node.imm)),
             outer_exec_copy: self.flow.exec_copy,
             outer_loop_start: self.flow.loop_start,
             position: self.program.insts.len(),
@@ -320,6 +340,7 @@ impl Selection<'_> {
             self.edge(&mut scope.inner, Taken::Always, BOTH_GRAPHS, &arguments);
             self.place_label(scope.inner, &parameters);
             self.flow.loop_start = here;
+            self.note_helpers_in_loop(scope.id);
             if scope.facts.is_divergent() || scope.facts.is_crossed {
                 self.flow.exec_copy = None;
             }
@@ -329,7 +350,7 @@ impl Selection<'_> {
 
     /// Goes to the nearest point where parked lanes wait: if exec is empty, or `Always` because all
     /// active lanes have left.
-    fn skip(&mut self, here: Value, taken: Taken) {
+    pub(super) fn skip(&mut self, here: Value, taken: Taken) {
         let Some(depth) = self.open.iter().rposition(|scope| scope.facts.parks_from <= here.0) else { return };
         let mut scope = self.open[depth];
         let ignores_exec = match scope.op {
@@ -412,6 +433,10 @@ impl Selection<'_> {
         self.flow.loop_start = scope.outer_loop_start;
         self.flow.is_reachable = scope.end.graphs.contains(Flags::LOGICAL);
         self.flow.exec_copy = scope.outer_exec_copy.filter(|_| !scope.facts.is_crossed);
+        if self.hir.interface.discard_scope == Some(ScopeId(scope.id)) {
+            self.flow.is_reachable = true;
+            return;
+        }
         if !scope.facts.is_divergent() {
             return;
         }

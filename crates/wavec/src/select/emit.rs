@@ -10,6 +10,7 @@ pub struct MaskOp(Op, Op);
 
 impl MaskOp {
     pub const MOV: Self = Self(Op::s_mov_b32, Op::s_mov_b64);
+    pub const WHOLE_QUADS: Self = Self(Op::s_wqm_b32, Op::s_wqm_b64);
     pub const NOT: Self = Self(Op::s_not_b32, Op::s_not_b64);
     pub const AND: Self = Self(Op::s_and_b32, Op::s_and_b64);
     pub const OR: Self = Self(Op::s_or_b32, Op::s_or_b64);

@@ -4,7 +4,7 @@ use super::Selection;
 use super::emit::int;
 use super::merge::fixed_descriptor;
 use crate::abi::{BUFFER_WORD_3, DescriptorPlace, KernelArgumentKind, SHORT_ADDRESS_HIGH, UserSgpr};
-use crate::hir::{Input, Node, Value};
+use crate::hir::{Input, Node, Stage, Value};
 use crate::mir::{Argument, Class, Opcode, Operand};
 use smallvec::SmallVec;
 use wavec_isa::{self as isa, Op};
@@ -35,7 +35,16 @@ impl Default for Entry {
 impl Selection<'_> {
     pub(super) fn enter(&mut self) {
         self.read_user_sgprs();
-        self.read_system_values();
+        for &value in &self.facts.registers {
+            let register = isa::Operand::new(self.hir[value].imm as u16, 1);
+            self.values[value.index()] =
+                self.argument(if register.is_vgpr() { Class::Vgpr } else { Class::Sgpr }, register);
+        }
+        match self.hir.interface.stage {
+            Stage::Compute => self.read_system_values(),
+            Stage::Vertex => self.set_exec(int(-1)),
+            Stage::Fragment => {}
+        }
         if !self.hir.interface.table.is_empty() {
             self.entry.table = self.program.new_temps(Class::Sgpr, 2);
             self.program.push(Opcode::TableAddress, &[self.entry.table], &[]);
@@ -43,6 +52,13 @@ impl Selection<'_> {
         for group in 0..self.plan.entry_groups {
             self.issue_load(group);
         }
+        if let Some(primitives) =
+            self.facts.inputs[Input::PrimitiveMask as usize].filter(|_| self.facts.attributes != 0)
+        {
+            let primitives = self.operand(primitives);
+            self.emit(Op::s_mov_b32, &[Operand::fixed(isa::Operand::M0)], &[primitives]);
+        }
+        self.enter_quads();
     }
 
     fn argument(&mut self, class: Class, register: isa::Operand) -> Operand {

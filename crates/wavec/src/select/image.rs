@@ -52,6 +52,7 @@ fn opcode(image: ImageOp) -> Op {
         ImageKind::Atomic => ATOMICS[usize::from(image.detail)],
         ImageKind::Sample => SAMPLES[variant][levels.into_iter().position(has).map_or(0, |level| level + 1)],
         ImageKind::Gather => GATHERS[variant],
+        ImageKind::QueryLod => image_get_lod,
     }
 }
 
@@ -71,7 +72,7 @@ impl Selection<'_> {
             return self.texel_buffer(value, image, place, data, used);
         }
 
-        let has_sampler = matches!(image.kind, ImageKind::Sample | ImageKind::Gather);
+        let has_sampler = matches!(image.kind, ImageKind::Sample | ImageKind::Gather | ImageKind::QueryLod);
         let returns = image.kind == ImageKind::Atomic && self.has_readers(value);
         let sampler = if has_sampler { self.in_class(sampler, Class::Sgpr) } else { Operand::NONE };
         let mut written = 0;
@@ -95,10 +96,18 @@ impl Selection<'_> {
         // Each address word may be anywhere, but for those that must share the last field.
         let (apart, last) = address.split_at(address.len().min(self.chip.max_nsa_addresses.into()) - 1);
         for &word in apart {
-            sources.push(self.in_class(word, Class::Vgpr));
+            sources.push(self.for_quads(word));
         }
         let last: SmallVec<[Operand; 8]> = last.iter().map(|&word| self.operand(word)).collect();
-        sources.push(self.tuple(&last, Class::Vgpr));
+        sources.push(
+            if let [.., word] = *address
+                && last.len() == 1
+            {
+                self.for_quads(word)
+            } else {
+                self.tuple(&last, Class::Vgpr)
+            },
+        );
 
         let (dmask, channels) = match image.kind {
             ImageKind::Store => (written, 0),
@@ -112,6 +121,7 @@ impl Selection<'_> {
             self.return_in_place(opcode(image), data.slice(0, node.ty.words()), &sources, fields)
         } else if is_write {
             self.emit(opcode(image), &[], &sources).fields = fields;
+            self.exclude_helpers();
             Operand::NONE
         } else {
             let result = self.program.new_temps(Class::Vgpr, channels);
@@ -130,6 +140,7 @@ impl Selection<'_> {
                 let data = self.in_class(data, Class::Vgpr);
                 place.sources.push(data);
                 self.emit(TEXEL_STORES[usize::from(data.len) - 1], &[], &place.sources).fields = fields;
+                self.exclude_helpers();
                 Operand::NONE
             }
             _ => {

@@ -351,6 +351,9 @@ impl<'a> Selection<'a> {
             place.sources.push(if group.bytes < 4 { piece[0] } else { self.tuple(piece, Class::Vgpr) });
         }
         self.emit(op, &[], &place.sources).fields = Fields::Memory(place.fields);
+        if place.path != Path::Scratch {
+            self.exclude_helpers();
+        }
     }
 
     /// The half of a VGPR in whose low `width` bits the data of a narrow store is.
@@ -397,6 +400,7 @@ impl<'a> Selection<'a> {
         }
         let result = if returns { self.temps_for(value) } else { Operand::NONE };
         self.emit(op, &[result][..returns.into()], &place.sources).fields = fields(&place);
+        self.exclude_helpers();
         result
     }
 
@@ -404,6 +408,7 @@ impl<'a> Selection<'a> {
     pub(super) fn return_in_place(&mut self, op: Op, result: Operand, sources: &[Operand], fields: Fields) -> Operand {
         let inst = self.emit(op, &[result], sources);
         (inst.fields, inst.flags) = (fields, Flags::UPDATES);
+        self.exclude_helpers();
         result
     }
 

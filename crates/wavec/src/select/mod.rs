@@ -8,10 +8,12 @@ mod control;
 mod emit;
 mod entry;
 mod float;
+mod graphics;
 mod image;
 mod integer;
 mod memory;
 mod merge;
+mod quads;
 mod scan;
 mod subgroup;
 mod tuple;
@@ -19,7 +21,7 @@ mod tuple;
 pub use merge::MergePlan;
 
 use crate::abi::Arguments;
-use crate::analysis::{Facts, Traits};
+use crate::analysis::{Facts, Traits, is_known_on_entry};
 use crate::hir::{self, Function, Node, Op, Type, Value};
 use crate::mir::{Class, Operand, Program};
 use wavec_isa::{Chip, WaveSize};
@@ -31,6 +33,8 @@ pub struct Selector {
     values: Vec<Operand>,
     /// The copies in VGPRs of values that escape from divergent scopes, in order.
     escaped: Vec<(Value, Operand)>,
+    /// The linear VGPR of each of [`Facts::quad_values`].
+    quad_copies: Vec<Operand>,
     open: Vec<control::OpenScope>,
 }
 
@@ -55,7 +59,9 @@ struct Selection<'a> {
     program: &'a mut Program,
     values: &'a mut [Operand],
     escaped: &'a mut Vec<(Value, Operand)>,
+    quad_copies: &'a mut [Operand],
     open: &'a mut Vec<control::OpenScope>,
+    quads: quads::Quads,
     entry: entry::Entry,
     flow: control::Flow,
     recent: tuple::Recent,
@@ -71,6 +77,7 @@ impl Selector {
         self.values.resize(function.nodes.len(), Operand::NONE);
         self.escaped.clear();
         self.open.clear();
+        self.quad_copies.resize(facts.quad_values.len(), Operand::NONE);
         let mut selection = Selection {
             chip,
             wave,
@@ -81,7 +88,9 @@ impl Selector {
             program,
             values: &mut self.values,
             escaped: &mut self.escaped,
+            quad_copies: &mut self.quad_copies,
             open: &mut self.open,
+            quads: Default::default(),
             entry: Default::default(),
             flow: control::Flow::new(function, facts, wave),
             recent: Default::default(),
@@ -90,6 +99,9 @@ impl Selector {
         selection.enter();
         for &value in &facts.order {
             selection.select(value);
+            if facts.whole_quads_until == Some(value) {
+                selection.make_exact(value);
+            }
         }
         selection.end_program();
     }
@@ -102,7 +114,7 @@ impl Selection<'_> {
         let node = &self.hir[value];
         let result = match node.op {
             If | Else | Block | Loop | Break | End => return self.control(value, node),
-            Nop | Const | Undef | Input | Vector | Phi | LoopPhi => self.values[value.index()],
+            Nop | Const | Undef | Input | Register | Vector | Phi | LoopPhi => self.values[value.index()],
             Extract => self.extract(node.args[0], node.imm as u8),
             Half => self.half(node.args[0], node.imm),
             Pack => self.pack(value, node),
@@ -127,8 +139,22 @@ impl Selection<'_> {
             Barrier => return self.barrier(hir::Barrier::from_bits_retain(node.imm)),
             Ballot | Any | Elect | BitsBelowLane | ReadLane | Shuffle | Wmma => self.subgroup(value, node),
             Scan => self.scan(value, node),
+            FirstLanes => self.first_lanes(node.args[0]),
+            Interpolate => self.interpolate(node),
+            VertexValue => self.vertex_value(node),
+            Derivative => self.derivative(node),
+            IsHelper => self.is_helper(),
+            Demote => return self.demote(value, node),
+            Fetch => self.fetch(value, node),
+            RingStore => return self.ring_store(node),
+            Export => return self.export(value, node),
+            Exit => return self.exit(),
+            Jump => return self.jump(value, node),
         };
         self.values[value.index()] = result;
+        if self.facts.has(value, Traits::FOR_QUADS) && !is_known_on_entry(self.hir, value) {
+            self.start_linear(value, result);
+        }
         if self.facts.has(value, Traits::ESCAPES) {
             self.keep_for_escape(value, node);
         }

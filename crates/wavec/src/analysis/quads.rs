@@ -1,0 +1,95 @@
+//! Finds how long a fragment shader needs its helper lanes, and which values they must keep.
+//!
+//! The shader runs in whole quads from its start until the last derivative, or the end of the
+//! outermost construct around that. So every loop and every condition that a derivative could
+//! depend on is computed in whole quads, and the mode changes once, outside all control flow.
+
+use super::{Facts, Traits};
+use crate::hir::{Function, ImageFlags, ImageKind, ImageOp, Node, Op, Stage, Value};
+use wavec_isa::Dim;
+
+/// More values than this are not kept in linear VGPRs. Vulkan leaves their derivatives undefined.
+const MAX_QUAD_VALUES: usize = 32;
+
+/// The arguments that a node reads in the other lanes of a quad.
+fn quad_arguments<'f>(function: &'f Function, node: &'f Node) -> &'f [Value] {
+    let args = function.args(node);
+    match node.op {
+        Op::Derivative | Op::Shuffle => &args[..1],
+        Op::ImageRead => {
+            let image = ImageOp::unpack(node.imm);
+            let is_explicit = image.flags.intersects(ImageFlags::GRADIENTS | ImageFlags::LOD | ImageFlags::LOD_ZERO);
+            let first =
+                3 + (image.flags & (ImageFlags::OFFSET | ImageFlags::BIAS | ImageFlags::COMPARE)).iter().count();
+            let axes = match image.dim {
+                Dim::D1 | Dim::D1Array => 1,
+                Dim::D3 | Dim::Cube => 3,
+                _ => 2,
+            };
+            let is_implicit = matches!(image.kind, ImageKind::Sample | ImageKind::QueryLod) && !is_explicit;
+            if is_implicit { &args[first..args.len().min(first + axes)] } else { &[] }
+        }
+        _ => &[],
+    }
+}
+
+/// Whether a value can be computed on entry, where all lanes of each quad are active.
+pub fn is_known_on_entry(function: &Function, value: Value) -> bool {
+    let is_leaf = |value: &Value| matches!(function[*value].op, Op::Const | Op::Input);
+    is_leaf(&value) || (function[value].op == Op::Interpolate && function[value].args.iter().all(is_leaf))
+}
+
+impl Facts {
+    pub(super) fn find_quad_needs(&mut self, function: &Function) {
+        self.quad_values.clear();
+        (self.whole_quads_until, self.tracks_helpers) = (None, false);
+        if function.interface.stage != Stage::Fragment {
+            return;
+        }
+        let mut last = None;
+        for position in 0..self.order.len() {
+            let value = self.order[position];
+            self.tracks_helpers |= matches!(function[value].op, Op::Demote | Op::IsHelper);
+            let arguments = quad_arguments(function, &function[value]);
+            if !arguments.is_empty() {
+                last = Some(value);
+                if function[value].op != Op::Shuffle {
+                    self.keep_for_quads(function, value, arguments);
+                }
+            }
+        }
+        self.tracks_helpers |= last.is_some();
+        self.quad_values.sort_unstable();
+        self.whole_quads_until = last.map(|last| {
+            let is_outermost = |&scope: &u32| self.is_top_level(function, self.scopes[scope as usize].parent);
+            let scopes = self.scopes_around(last).take_while(|&scope| !self.is_top_level(function, scope));
+            scopes.filter(is_outermost).last().map_or(last, |scope| function.scopes[scope as usize].end)
+        });
+    }
+
+    /// Whether a scope is the function, or the discard scope, which holds all of it.
+    pub fn is_top_level(&self, function: &Function, scope: u32) -> bool {
+        scope as usize == function.scopes.len() || function.interface.discard_scope.is_some_and(|id| id.0 == scope)
+    }
+
+    fn scopes_around(&self, value: Value) -> impl Iterator<Item = u32> {
+        let parent = |&scope: &u32| Some(self.scopes[scope as usize].parent).filter(|&parent| parent != super::NONE);
+        std::iter::successors(Some(self.nodes[value.index()].scope), parent)
+    }
+
+    /// Where some lanes of a quad may be inactive, an ordinary VGPR could be moved or reused without
+    /// them. Arguments that those lanes did compute, or can on entry, are kept in linear VGPRs.
+    fn keep_for_quads(&mut self, function: &Function, user: Value, arguments: &[Value]) {
+        let partings = self.scopes_around(user).map(|scope| self.scopes[scope as usize].parks_from);
+        let Some(parting) = partings.filter(|&from| from <= user.0).max() else { return };
+        let is_available = |&argument: &Value| argument.0 < parting || is_known_on_entry(function, argument);
+        if arguments.iter().all(is_available) && self.quad_values.len() + arguments.len() <= MAX_QUAD_VALUES {
+            for &argument in arguments {
+                if !self.has(argument, Traits::FOR_QUADS) {
+                    self.nodes[argument.index()].traits |= Traits::FOR_QUADS;
+                    self.quad_values.push(argument);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What graphics stages read and write besides memory, and the jump to another part.
+
+use super::Selection;
+use super::emit::int;
+use super::quads::quad_pattern;
+use crate::hir::{Attribute, Export, Fetch, Node, Type, Value};
+use crate::mir::{Class, Flags, Opcode, Operand};
+use smallvec::SmallVec;
+use wavec_isa::Op::{self, *};
+use wavec_isa::{self as isa, Fields, Memory, Modifiers, Parameter, WaveSize};
+
+/// By the number of words, and by whether the instruction converts them from a format.
+const FETCHES: [[Op; 2]; 4] = [
+    [buffer_load_b32, tbuffer_load_format_x],
+    [buffer_load_b64, tbuffer_load_format_xy],
+    [buffer_load_b96, tbuffer_load_format_xyz],
+    [buffer_load_b128, tbuffer_load_format_xyzw],
+];
+
+impl Selection<'_> {
+    pub(super) fn first_lanes(&mut self, count: Value) -> Operand {
+        // `s_bfm` could not give a full mask, as it takes the count modulo the width.
+        let count = self.uniform(count);
+        let field = self.salu(s_lshl_b32, &[count, int(16)]);
+        let mask = self.salu(s_bfe_u64, &[int(-1), field]);
+        if self.wave == WaveSize::W32 { mask.word(0) } else { mask }
+    }
+
+    /// Spreads an attribute's three coefficients over the lanes of each quad, active or not. So the
+    /// register is a linear one, unless all of those lanes are known to be active.
+    fn load_parameter(&mut self, attribute: Attribute, class: Class) -> Operand {
+        let index = (self.facts.attributes & ((1 << attribute.slot) - 1)).count_ones() as u8;
+        let fields = Fields::Parameter(Parameter { attribute: index, channel: attribute.channel, wait_vdst: 15 });
+        let result = self.program.new_temps(class, 1);
+        self.emit_load(lds_param_load, result, &[], fields, Flags::INVARIANT)
+    }
+
+    fn parameter_class(&self) -> Class {
+        if self.quads.is_whole && !self.has_parked_lanes() { Class::Vgpr } else { Class::Linear }
+    }
+
+    pub(super) fn interpolate(&mut self, node: &Node) -> Operand {
+        let attribute = Attribute::unpack(node.imm);
+        let [i, j] = [1, 2].map(|index| self.in_class(node.args[index], Class::Vgpr));
+        let parameter = self.load_parameter(attribute, self.parameter_class());
+        let (ops, parameter) = match node.ty {
+            Type::B16 => ([v_interp_p10_f16_f32, v_interp_p2_f16_f32], parameter.half(attribute.part.into())),
+            _ => ([v_interp_p10_f32, v_interp_p2_f32], parameter),
+        };
+        let partial = self.valu(ops[0], &[parameter, i, parameter]);
+        self.valu(ops[1], &[parameter, j, partial])
+    }
+
+    pub(super) fn vertex_value(&mut self, node: &Node) -> Operand {
+        let attribute = Attribute::unpack(node.imm);
+        let parameter = self.load_parameter(attribute, self.parameter_class());
+        let pattern: Modifiers = quad_pattern([attribute.part.into(); 4]);
+        self.valu_with(v_mov_b32, &[parameter], pattern)
+    }
+
+    /// The descriptor, index and scalar offset of an indexed buffer access.
+    fn indexed_sources(&mut self, args: &[Value]) -> [Operand; 3] {
+        let offset = if args[2] == Value::ZERO { int(0) } else { self.in_class(args[2], Class::Sgpr) };
+        [self.in_class(args[0], Class::Sgpr), self.in_class(args[1], Class::Vgpr), offset]
+    }
+
+    pub(super) fn fetch(&mut self, value: Value, node: &Node) -> Operand {
+        let Fetch { offset, format } = Fetch::unpack(node.imm);
+        let used = self.facts.used_words(value) & 15;
+        let first = if format == 0 { used.trailing_zeros() as u8 } else { 0 };
+        let len = used.ilog2() as u8 + 1 - first;
+        let sources = self.indexed_sources(&node.args);
+        let fields =
+            Memory { offset: i32::from(offset) + 4 * i32::from(first), idxen: true, format, ..Default::default() };
+        let result = self.program.new_temps(Class::Vgpr, len);
+        let op = FETCHES[usize::from(len) - 1][usize::from(format != 0)];
+        self.emit_load(op, result, &sources, Fields::Memory(fields), Flags::INVARIANT);
+        // The words before the first that is used are never named.
+        Operand { id: result.id.wrapping_sub(first.into()), len: first + len, ..result }
+    }
+
+    pub(super) fn ring_store(&mut self, node: &Node) {
+        let args = self.hir.args(node);
+        let ([descriptor, index, offset], data) = (self.indexed_sources(args), self.in_class(args[3], Class::Vgpr));
+        let fields = Memory { offset: node.imm.cast_signed(), idxen: true, ..Default::default() };
+        self.emit(buffer_store_b128, &[], &[descriptor, index, offset, data]).fields = Fields::Memory(fields);
+    }
+
+    pub(super) fn export(&mut self, here: Value, node: &Node) {
+        let Export { target, done, kills } = Export::unpack(node.imm);
+        if kills {
+            self.set_exec(int(0));
+        } else {
+            self.make_exact(here);
+        }
+        let channels: SmallVec<[Operand; 4]> = (self.hir.args(node).iter())
+            .map(
+                |&channel| {
+                    if self.operand(channel).is_none() { Operand::NONE } else { self.in_class(channel, Class::Vgpr) }
+                },
+            )
+            .collect();
+        self.emit(exp, &[], &channels).fields = Fields::Export(isa::Export { target, done, row: false });
+    }
+
+    pub(super) fn exit(&mut self) {
+        self.emit(s_endpgm, &[], &[]);
+        self.flow.is_reachable = false;
+    }
+
+    pub(super) fn jump(&mut self, here: Value, node: &Node) {
+        self.make_exact(here);
+        let args = self.hir.args(node);
+        let mut sources: SmallVec<[Operand; 32]> = SmallVec::from_slice(&[self.in_class(args[0], Class::Sgpr)]);
+        let mut registers: SmallVec<[Operand; 32]> = SmallVec::new();
+        for &[code, value] in args[1..].as_chunks().0 {
+            let register = isa::Operand::new(self.hir[code].imm as u16, 1);
+            registers.push(Operand::fixed(register));
+            sources.push(if register.is_vgpr() { self.operand(value) } else { self.uniform(value) });
+        }
+        self.program.push(Opcode::Jump, &registers, &sources);
+        self.flow.is_reachable = false;
+    }
+}

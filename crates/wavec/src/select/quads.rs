@@ -1,0 +1,144 @@
+//! Whole-quad and exact mode, demotion and derivatives.
+//!
+//! The *exact mask* holds the lanes that are neither helpers nor demoted. While exec may hold others,
+//! each store and atomic narrows exec to that mask for its own duration. Nothing else restores a mask.
+
+use super::Selection;
+use super::emit::MaskOp;
+use super::subgroup::{ALL_ROWS, dpp};
+use crate::analysis::{Traits, is_known_on_entry};
+use crate::hir::{self, Derivative, Node, Op, Type, Value};
+use crate::mir::{Class, Flags, Opcode, Operand, Taken};
+use wavec_isa::Modifiers;
+use wavec_isa::Op::*;
+
+/// What is known about helper lanes at the point that selection has reached.
+pub struct Quads {
+    exact: Operand,
+    /// Whether exec may hold helper lanes, and whether they are still needed.
+    has_helpers: bool,
+    pub is_whole: bool,
+}
+
+impl Default for Quads {
+    fn default() -> Self {
+        Self { exact: Operand::NONE, has_helpers: false, is_whole: false }
+    }
+}
+
+/// The DPP pattern in which each lane of a quad reads the lane that `source` names.
+pub fn quad_pattern(source: [u16; 4]) -> Modifiers {
+    dpp(source[0] | source[1] << 2 | source[2] << 4 | source[3] << 6, ALL_ROWS)
+}
+
+impl Selection<'_> {
+    pub(super) fn enter_quads(&mut self) {
+        if self.facts.tracks_helpers {
+            self.quads.exact = self.lane_set(self.exec());
+        }
+        if self.facts.whole_quads_until.is_some() {
+            self.mask_op_into(MaskOp::WHOLE_QUADS, self.exec(), &[self.exec()]);
+            (self.quads.has_helpers, self.quads.is_whole) = (true, true);
+        }
+        let hir = self.hir;
+        for &value in self.facts.quad_values.iter().filter(|&&value| is_known_on_entry(hir, value)) {
+            let operand =
+                if hir[value].op == Op::Interpolate { self.interpolate(&hir[value]) } else { self.operand(value) };
+            self.start_linear(value, operand);
+        }
+    }
+
+    /// Starts the linear VGPR that keeps a value for derivatives. A temporary that was just made for
+    /// it simply changes class, so that its instruction writes the linear VGPR itself.
+    pub(super) fn start_linear(&mut self, value: Value, operand: Operand) {
+        let is_fresh = |inst| {
+            self.program.results(inst) == [operand] && matches!(inst.opcode, Opcode::Machine(op) if op.is_valu())
+        };
+        let is_private = self.hir[value].op.class() == hir::Class::Pure && !self.facts.has(value, Traits::ESCAPES);
+        let linear = if is_private
+            && self.program.insts.last().is_some_and(is_fresh)
+            && self.program.temps[operand.id as usize].is_lone_vgpr()
+        {
+            self.program.temps[operand.id as usize].class = Class::Linear;
+            operand
+        } else {
+            let linear = self.program.new_temps(Class::Linear, 1);
+            self.copy(linear, operand.whole()).half(operand.is_high().into())
+        };
+        if let Ok(index) = self.facts.quad_values.binary_search(&value) {
+            self.quad_copies[index] = linear;
+        }
+    }
+
+    /// A VGPR with a value in as many lanes of each quad as have computed it.
+    pub(super) fn for_quads(&mut self, value: Value) -> Operand {
+        match self.facts.has(value, Traits::FOR_QUADS).then(|| self.facts.quad_values.binary_search(&value)) {
+            Some(Ok(index)) => self.quad_copies[index],
+            _ => {
+                let operand = self.operand(value);
+                self.half_in_vgpr(operand)
+            }
+        }
+    }
+
+    /// Deactivates the helper lanes. No scope but the discard scope is open.
+    pub(super) fn make_exact(&mut self, here: Value) {
+        self.quads.is_whole = false;
+        if std::mem::take(&mut self.quads.has_helpers) && self.flow.is_reachable {
+            self.mask_op_into(MaskOp::AND, self.exec(), &[self.exec(), self.quads.exact]);
+            self.flow.exec_copy = None;
+            // Only terminated lanes can have left the helpers alone.
+            self.skip(here, Taken::ExecZero);
+        }
+    }
+
+    /// A loop that demotes has helpers in it from its start.
+    pub(super) fn note_helpers_in_loop(&mut self, scope: u32) {
+        if self.facts.tracks_helpers && !self.quads.has_helpers {
+            let span = self.hir.scopes[scope as usize];
+            self.quads.has_helpers =
+                self.hir.nodes[span.start.index()..span.end.index()].iter().any(|node| node.op == Op::Demote);
+        }
+    }
+
+    /// Keeps helper lanes out of the store or atomic that was just emitted.
+    pub(super) fn exclude_helpers(&mut self) {
+        if self.quads.has_helpers {
+            self.scc = None;
+            self.program.add_source(self.quads.exact).flags |= Flags::EXACT;
+        }
+    }
+
+    pub(super) fn is_helper(&mut self) -> Operand {
+        self.mask_op(MaskOp::NOT, &[self.quads.exact])
+    }
+
+    pub(super) fn demote(&mut self, here: Value, node: &Node) {
+        let is_top_level = self.open.len() == 1;
+        let lanes = match self.condition(node.args[0]) {
+            _ if node.args[0] == Value::TRUE => self.exec(),
+            // Inactive bits are garbage, but at top level those lanes have been terminated.
+            condition if is_top_level && !condition.is_negated => self.operand(condition.value),
+            condition => self.lanes_where(condition, Class::Mask),
+        };
+        self.update_mask(MaskOp::AND_NOT, self.quads.exact, lanes);
+        self.leave_if_all_discarded();
+        self.quads.has_helpers = true;
+        if is_top_level && !self.quads.is_whole {
+            self.make_exact(here);
+        }
+    }
+
+    pub(super) fn derivative(&mut self, node: &Node) -> Operand {
+        let (from, to) = match Derivative::ALL[node.imm as usize] {
+            Derivative::CoarseX => ([0; 4], [1; 4]),
+            Derivative::CoarseY => ([0; 4], [2; 4]),
+            Derivative::FineX => ([0, 0, 2, 2], [1, 1, 3, 3]),
+            Derivative::FineY => ([0, 1, 0, 1], [2, 3, 2, 3]),
+        };
+        debug_assert_eq!(node.ty, Type::B32);
+        let value = self.for_quads(node.args[0]);
+        let start = self.valu_with(v_mov_b32, &[value], quad_pattern(from));
+        self.valu_with(v_sub_f32, &[value, start], quad_pattern(to))
+    }
+}
