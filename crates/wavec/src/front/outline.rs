@@ -69,6 +69,7 @@ pub struct Usage {
     ty: Id,
     pub is_global: bool,
     pub is_used: bool,
+    pub is_written_in_parts: bool,
     /// Set by the walk, for a large variable that it met with a dynamic index.
     pub is_in_scratch: bool,
     /// It is live on entry to the blocks that start after `since`, up to `until`.
@@ -434,6 +435,7 @@ impl Outline {
             ty,
             is_global,
             is_used: false,
+            is_written_in_parts: false,
             is_in_scratch: false,
             since: u32::MAX,
             until: 0,
@@ -476,6 +478,7 @@ impl Outline {
         self.writes.push(Write::Variable { usage: index, chain });
         let usage = &mut self.usages[index as usize];
         usage.is_used = true;
+        usage.is_written_in_parts |= chain != 0;
         if chain == 0 {
             let oldest = usage.stores[0].filter(|(block, _)| self.blocks[block.0 as usize].dominates);
             usage.stores = [oldest.or(Some((block, offset))), Some((block, offset))];
@@ -487,6 +490,7 @@ impl Outline {
         self.read(pointer, block, offset);
         if let Fact::Pointer { usage, chain } = self.facts.get(pointer) {
             self.writes.push(Write::Variable { usage, chain });
+            self.usages[usage as usize].is_written_in_parts = true;
         }
     }
 

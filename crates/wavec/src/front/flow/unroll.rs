@@ -28,6 +28,8 @@ const ORDINARY: Budget = Budget { trips: 32, size: 768 };
 const LOADING: Budget = Budget { trips: 128, size: 3072 };
 /// For loops whose counters index local arrays, which can then stay in registers.
 const INDEXING: Budget = Budget { trips: 64, size: 1 << 14 };
+/// That budget applies if dynamic indices would add one part in so many to the body.
+const INDEXING_SHARE: u32 = 3;
 const HINTED: Budget = Budget { trips: 1024, size: 1 << 16 };
 /// The work after which a failed attempt is not made again.
 const CHEAP_FAILURE: u64 = 256;
@@ -56,6 +58,23 @@ struct Body {
     is_complex: bool,
 }
 
+/// The indices of local arrays that only folded to constants.
+#[derive(Clone, Copy, Default)]
+struct Indices {
+    /// The cells that they selected, hashed into a set. If it differs from one iteration to the
+    /// next, the loop's counter is an index.
+    cells: [u64; 4],
+    /// The operations that dynamic indices would have cost.
+    saving: u32,
+}
+
+impl Indices {
+    fn add(&mut self, other: Self) {
+        self.cells.iter_mut().zip(other.cells).for_each(|(bits, more)| *bits |= more);
+        self.saving = self.saving.saturating_add(other.saving);
+    }
+}
+
 struct Attempt {
     index: u32,
     /// The depth of its construct.
@@ -71,9 +90,9 @@ struct Attempt {
     is_spoiled: bool,
     /// The block of the first iteration's last test, with the numbers that it last compared.
     counter: Option<(BlockId, [f64; 2])>,
-    /// `Unroller::indices` when this iteration began, and what the last two iterations added to it.
-    first_indices: u32,
-    indices: [u32; 2],
+    /// The folded indices of the last two iterations, and of all before this one and around the loop.
+    indices: [Indices; 2],
+    earlier_indices: Indices,
     /// Its first entry of `Unroller::results`.
     first_result: usize,
 }
@@ -86,8 +105,8 @@ pub struct Unroller {
     results: Vec<(Id, Entry)>,
     /// The operands of the last comparison of constants.
     compared: Option<[f64; 2]>,
-    /// A checksum of the cells that indices have selected which only fold to constants.
-    indices: u32,
+    /// Those of the present iteration of the innermost attempt.
+    indices: Indices,
 }
 
 impl Unroller {
@@ -97,7 +116,10 @@ impl Unroller {
     }
 
     pub fn finish(&mut self) {
-        self.results.truncate(self.attempts.pop().map_or(0, |attempt| attempt.first_result));
+        if let Some(attempt) = self.attempts.pop() {
+            self.results.truncate(attempt.first_result);
+            self.indices.add(attempt.earlier_indices);
+        }
     }
 
     fn innermost(&mut self) -> &mut Attempt {
@@ -117,8 +139,10 @@ impl super::Flow {
     }
 
     #[inline]
-    pub fn note_folded_index(&mut self, cell: u32) {
-        self.unroller.indices = self.unroller.indices.wrapping_add((cell + 1).wrapping_mul(cell + 3));
+    pub fn note_folded_index(&mut self, cell: u32, saving: u32) {
+        let indices = &mut self.unroller.indices;
+        indices.cells[cell as usize / 64 % 4] |= 1 << (cell % 64);
+        indices.saving = indices.saving.saturating_add(saving);
     }
 }
 
@@ -162,8 +186,8 @@ impl Translator<'_> {
             is_tested: false,
             is_spoiled: false,
             counter: None,
-            first_indices: unroller.indices,
-            indices: [0; 2],
+            indices: Default::default(),
+            earlier_indices: std::mem::take(&mut unroller.indices),
             first_result: unroller.results.len(),
         });
         let found = &self.outline.loops[index as usize];
@@ -241,7 +265,9 @@ impl Translator<'_> {
         let size = size * u64::from(trips) / u64::from(attempt.iteration);
         let fits = |budget: Budget| trips <= budget.trips && size <= budget.size.into();
         let is_hinted = self.outline.loops[attempt.index as usize].control.contains(LoopControl::UNROLL);
-        let is_indexing = attempt.indices[0] != attempt.indices[1];
+        let [earlier, latest] = attempt.indices;
+        let is_indexing =
+            earlier.cells != latest.cells && latest.saving >= attempt.body.size / attempt.iteration / INDEXING_SHARE;
         if loops != attempt.before.loops && !is_indexing {
             return trips <= 1;
         }
@@ -252,7 +278,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn next_unrolled_iteration(&mut self, phis: Run) -> Result<Next> {
-        let indices = self.flow.unroller.indices;
+        let indices = std::mem::take(&mut self.flow.unroller.indices);
         let attempt = self.flow.unroller.innermost();
         let nodes = &self.builder.function.nodes;
         for node in &nodes[attempt.first_node..] {
@@ -260,16 +286,17 @@ impl Translator<'_> {
             attempt.body.size += u32::from(!matches!(class, Class::Leaf | Class::Free | Class::Control));
             attempt.body.has_loads |= node.op == Op::ImageRead
                 || (node.op == Op::Load && matches!(node.memory().space, Space::Buffer | Space::Global));
-            attempt.body.is_complex |= matches!(class, Class::Effect | Class::CrossLane) || node.op == Op::If;
+            attempt.body.is_complex |=
+                matches!(class, Class::Effect | Class::CrossLane) || matches!(node.op, Op::If | Op::Break);
         }
-        attempt.indices = [attempt.indices[1], indices.wrapping_sub(attempt.first_indices)];
+        attempt.indices = [attempt.indices[1], indices];
+        attempt.earlier_indices.add(indices);
         attempt.iteration += 1;
         let is_endless = attempt.iteration > HINTED.trips || attempt.body.size > 2 * HINTED.size;
         if !std::mem::take(&mut attempt.is_tested) || is_endless {
             return self.give_up();
         }
-        (attempt.first_node, attempt.first_local, attempt.first_indices) =
-            (nodes.len(), self.values.locals.len(), indices);
+        (attempt.first_node, attempt.first_local) = (nodes.len(), self.values.locals.len());
         let index = attempt.index;
         self.flow.unroller.compared = None;
         self.begin_iteration(index, phis)

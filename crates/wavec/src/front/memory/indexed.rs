@@ -71,6 +71,14 @@ impl Translator<'_> {
         Err(self.restart())
     }
 
+    /// What an access to these cells by a dynamic index takes, in operations. Scratch is far worse
+    /// than any number of selects.
+    pub(super) fn cost_of_dynamic_index(&self, array: Entry) -> u32 {
+        let is_selected =
+            self.cells.variable(array.at).bytes <= MAX_SELECTED_BYTES || self.types[array.ty].count <= FEW_CANDIDATES;
+        if is_selected { array.len } else { u32::MAX }
+    }
+
     /// Whether a variable of this size must be in scratch from the start.
     #[inline]
     pub(super) fn is_moved_unasked(&self, bytes: u32) -> bool {

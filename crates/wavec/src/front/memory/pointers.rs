@@ -88,14 +88,22 @@ impl Translator<'_> {
             else {
                 break;
             };
+            let array = entry;
             entry = Entry { kind: Kind::Cells, at: entry.at + first, ..self.types.entry(part) };
-            if self.flow.is_unrolling() && self.module.declaration(id).is_none() {
-                self.flow.note_folded_index(entry.at);
+            if self.flow.is_unrolling() && self.module.declaration(id).is_none() && !self.is_table(entry) {
+                self.flow.note_folded_index(entry.at, self.cost_of_dynamic_index(array));
             }
             indices = rest;
         }
         let pointer = self.pointer(entry)?;
         self.follow(ty, pointer, indices)
+    }
+
+    /// Whether these cells look like part of a constant table, which any index can read cheaply.
+    fn is_table(&self, cells: Entry) -> bool {
+        cells.len == 0
+            || (!self.outline.usages[self.cells.variable(cells.at).usage].is_written_in_parts
+                && self.builder.as_constant(self.cells.value(cells.at)).is_some())
     }
 
     pub(in crate::front) fn pointer_access_chain(&mut self, ty: Id, operands: &[u32]) -> Result<Entry> {

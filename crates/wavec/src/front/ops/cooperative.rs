@@ -127,7 +127,7 @@ impl Translator<'_> {
         if self.flow.is_unrolling()
             && let Some(index) = self.builder.as_constant(index)
         {
-            self.flow.note_folded_index(index & 0xff);
+            self.flow.note_folded_index(index, elements.len() as u32);
         }
         self.of_elements(matrix, &elements)
     }

@@ -6,8 +6,7 @@ use crate::front::values::Entry;
 use crate::front::{Result, Translator};
 use crate::hir::{FloatFlags, Op, Relation, Type, Value};
 
-/// Two halves of -1.0.
-const PACKED_MINUS_ONES: u32 = 0xbc00_bc00;
+const PACKED_SIGNS: u32 = 0x8000_8000;
 /// Makes every denormal `B32` normal, as a power of two.
 const DENORMAL_SCALE: i32 = 24;
 
@@ -23,13 +22,8 @@ impl Translator<'_> {
         Ok(match op {
             FAdd => self.map_floats(result, [a, b], Op::FAdd),
             FSub if self.is_packable(result) => {
-                let minus = self.builder.word(PACKED_MINUS_ONES);
-                self.map_pairs(
-                    result,
-                    [a, b],
-                    |this, [x, y]| this.builder.ternary(Op::PackedFma, y, minus, x),
-                    |this, [x, y]| this.subtract(x, y),
-                )
+                let negated = self.map(result, [b], |this, [x]| this.builder.unary(Op::FNeg, x));
+                self.map_floats(result, [a, negated], Op::FAdd)
             }
             FSub => self.map(result, [a, b], |this, [x, y]| this.subtract(x, y)),
             FNegate => self.map(result, [a], |this, [x]| this.builder.unary(Op::FNeg, x)),
@@ -50,7 +44,7 @@ impl Translator<'_> {
     }
 
     #[inline]
-    fn is_packable(&self, result: Entry) -> bool {
+    pub(super) fn is_packable(&self, result: Entry) -> bool {
         result.scalar == Scalar::F16 && result.len > 1
     }
 
@@ -95,10 +89,20 @@ impl Translator<'_> {
             {
                 return single(this, scalars);
             }
-            let words = operands.map(|operand| this.builder.pack(this.at(operand, index), this.at(operand, index + 1)));
+            let words = operands.map(|operand| this.pair(this.at(operand, index), this.at(operand, index + 1)));
             let both = *word.insert(pair(this, words));
             this.builder.half(both, 0)
         })
+    }
+
+    /// Two halves as an operand of a packed operation, for which flipping both signs is free.
+    fn pair(&mut self, low: Value, high: Value) -> Value {
+        let [a, b] = [low, high].map(|half| self.builder.function[half]);
+        if a.op != Op::FNeg || b.op != Op::FNeg {
+            return self.builder.pack(low, high);
+        }
+        let word = self.builder.pack(a.args[0], b.args[0]);
+        self.builder.binary_with(Op::Xor, word, PACKED_SIGNS)
     }
 
     /// Builds operations that depend on being rounded exactly as they are written.

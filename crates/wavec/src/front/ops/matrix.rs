@@ -31,10 +31,26 @@ impl Translator<'_> {
         let inner = if matches!(op, Dot | VectorTimesMatrix) { a.len } else { columns };
         let rows = a.len / inner;
         require(b.len.is_multiple_of(inner) && result.len == rows * (b.len / inner))?;
+        if self.is_packable(result) {
+            return Ok(self.packed_product(result, [a, b], inner));
+        }
         Ok(self.produce(result, |this, index| {
             let (row, column) = (index % rows, index / rows);
             this.sum_of_products(inner, |this, step| [this.at(a, step * rows + row), this.at(b, column * inner + step)])
         }))
+    }
+
+    /// A product of halves, as a sum of `inner` terms that are each like the result.
+    fn packed_product(&mut self, result: Entry, [a, b]: [Entry; 2], inner: u32) -> Entry {
+        let rows = a.len / inner;
+        let mut sum = result;
+        for step in 0..inner {
+            let left = self.produce(result, |this, index| this.at(a, step * rows + index % rows));
+            let right = self.produce(result, |this, index| this.at(b, index / rows * inner + step));
+            let term = self.map_floats(result, [left, right], Op::FMul);
+            sum = if step == 0 { term } else { self.map_floats(result, [sum, term], Op::FAdd) };
+        }
+        sum
     }
 
     #[inline]
