@@ -92,12 +92,17 @@ impl Builder {
 
     /// Closes a `Block`. Its edges are its breaks in order, then the fall-through if reachable.
     pub fn end_block(&mut self) {
-        let Some(id) = self.open.last().map(|open| open.id) else { return };
+        let Some(&OpenScope { id, breaks, .. }) = self.open.last() else { return };
+        if breaks == 0 {
+            self.open.pop();
+            self.closed = Closed::Plain;
+            return self.dissolve(id);
+        }
         if self.reachable {
             self.break_if(id, Value::TRUE);
         }
         let Some(open) = self.open.pop() else { return };
-        self.reachable = open.breaks > 0;
+        self.reachable = true;
         self.closed = Closed::Phi(id);
         let last = self.function.nodes.len() - 1;
         let Node { op, imm, .. } = self.function.nodes[last];

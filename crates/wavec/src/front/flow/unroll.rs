@@ -88,6 +88,8 @@ struct Attempt {
     /// Whether this iteration has passed a constant test, and whether lanes left before one.
     is_tested: bool,
     is_spoiled: bool,
+    /// Whether this iteration has checked the budget, as the first need not.
+    is_reviewed: bool,
     /// The block of the first iteration's last test, with the numbers that it last compared.
     counter: Option<(BlockId, [f64; 2])>,
     /// The folded indices of the last two iterations, and of all before this one and around the loop.
@@ -185,6 +187,7 @@ impl Translator<'_> {
             first_local: self.values.locals.len(),
             is_tested: false,
             is_spoiled: false,
+            is_reviewed: true,
             counter: None,
             indices: Default::default(),
             earlier_indices: std::mem::take(&mut unroller.indices),
@@ -249,7 +252,7 @@ impl Translator<'_> {
                 self.flow.unroller.results.extend(defined.iter().map(|&id| (id, self.values.get(id))));
             }
         } else if let Some((_, old)) = attempt.counter.filter(|&(block, _)| block == from && !is_leaving) {
-            attempt.counter = Some((from, compared));
+            (attempt.counter, attempt.is_reviewed) = (Some((from, compared)), true);
             if !self.is_affordable(remaining_trips(old, compared).unwrap_or(1).max(1)) {
                 return self.give_up().map(Some);
             }
@@ -292,8 +295,7 @@ impl Translator<'_> {
         attempt.indices = [attempt.indices[1], indices];
         attempt.earlier_indices.add(indices);
         attempt.iteration += 1;
-        let is_endless = attempt.iteration > HINTED.trips || attempt.body.size > 2 * HINTED.size;
-        if !std::mem::take(&mut attempt.is_tested) || is_endless {
+        if !std::mem::take(&mut attempt.is_tested) || !std::mem::take(&mut attempt.is_reviewed) {
             return self.give_up();
         }
         (attempt.first_node, attempt.first_local) = (nodes.len(), self.values.locals.len());
