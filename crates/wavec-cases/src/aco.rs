@@ -1,21 +1,44 @@
 //! Reads the code that RADV and ACO made, from the two files of `aco-peer --code`.
 
 use crate::case::read_json;
-use crate::{Binding, DescriptorKind, Error, Program, UserSgpr};
+use crate::{Binding, DescriptorKind, DrawProgram, DrawState, Error, Program, StageProgram, UserSgpr, Varying};
 use serde::Deserialize;
-use std::path::Path;
+use serde::de::DeserializeOwned;
+use std::path::PathBuf;
 use wavec_isa::{Chip, WaveSize};
 
+/// The files of one shader, as a line of `aco-peer`'s output names them.
+#[derive(Deserialize, Clone, Debug)]
+pub struct PeerFiles {
+    /// The `.json` file.
+    pub launch: PathBuf,
+    /// The `.bin` file.
+    pub code: PathBuf,
+}
+
+/// What the launch file has for every stage.
 #[derive(Deserialize)]
 struct Launch {
+    scratch_per_wave: u32,
+    user_sgprs: Vec<String>,
+    bindings: Vec<LaunchBinding>,
+}
+
+#[derive(Deserialize)]
+struct ComputeLaunch {
     wave: u32,
     workgroup: [u32; 3],
-    scratch_per_wave: u32,
     rsrc1: u32,
     rsrc2: u32,
     rsrc3: u32,
-    user_sgprs: Vec<String>,
-    bindings: Vec<LaunchBinding>,
+}
+
+#[derive(Deserialize)]
+struct GraphicsLaunch<Registers> {
+    registers: Registers,
+    varyings: Vec<(Varying, u32)>,
+    #[serde(default)]
+    vertex_buffers: Vec<u32>,
 }
 
 #[derive(Deserialize)]
@@ -23,22 +46,26 @@ struct LaunchBinding {
     set: u32,
     binding: u32,
     #[serde(rename = "type")]
-    kind: usize,
+    kind: u32,
     count: u32,
     offset: u32,
 }
 
-/// By `VkDescriptorType`, each type and the bytes that RADV gives it on GFX11.
-const KINDS: [(DescriptorKind, u32); 8] = [
-    (DescriptorKind::Sampler, 16),
-    (DescriptorKind::CombinedImageSampler, 64),
-    (DescriptorKind::SampledImage, 32),
-    (DescriptorKind::StorageImage, 32),
-    (DescriptorKind::UniformTexelBuffer, 16),
-    (DescriptorKind::StorageTexelBuffer, 16),
-    (DescriptorKind::UniformBuffer, 16),
-    (DescriptorKind::StorageBuffer, 16),
-];
+/// A `VkDescriptorType`, and the bytes that RADV gives it on GFX11.
+fn descriptor_kind(number: u32) -> Option<(DescriptorKind, u32)> {
+    Some(match number {
+        0 => (DescriptorKind::Sampler, 16),
+        1 => (DescriptorKind::CombinedImageSampler, 64),
+        2 => (DescriptorKind::SampledImage, 32),
+        3 => (DescriptorKind::StorageImage, 32),
+        4 => (DescriptorKind::UniformTexelBuffer, 16),
+        5 => (DescriptorKind::StorageTexelBuffer, 16),
+        6 => (DescriptorKind::UniformBuffer, 16),
+        7 => (DescriptorKind::StorageBuffer, 16),
+        10 => (DescriptorKind::InputAttachment, 32),
+        _ => return None,
+    })
+}
 
 fn user_sgpr(name: &str) -> Option<UserSgpr> {
     Some(match name.split_once(':').unwrap_or((name, "")) {
@@ -47,32 +74,84 @@ fn user_sgpr(name: &str) -> Option<UserSgpr> {
         ("push_address", _) => UserSgpr::PushAddress,
         ("push", offset) => UserSgpr::Push(offset.parse().ok()?),
         ("group_count", axis) => UserSgpr::GroupCount(axis.parse().ok()?),
-        // From GFX11 the hardware finds scratch memory by itself.
-        ("scratch", _) => UserSgpr::Unused,
+        ("rings", word) => UserSgpr::Rings(word.parse().ok()?),
+        ("vertex_buffers", _) => UserSgpr::VertexBuffers,
+        ("base_vertex", _) => UserSgpr::BaseVertex,
+        ("base_instance", _) => UserSgpr::BaseInstance,
+        ("draw_id", _) => UserSgpr::DrawId,
+        ("view_index", _) => UserSgpr::ViewIndex,
+        ("ngg_state", _) => UserSgpr::NggState,
+        ("pixel_state", _) => UserSgpr::PixelState,
+        // From GFX11 the hardware finds scratch memory by itself, and a lone vertex shader has no LDS.
+        ("scratch" | "lds_layout", _) => UserSgpr::Unused,
         _ => return None,
     })
 }
 
-impl Program {
-    /// Reads the `.json` and the `.bin` file that `aco-peer --code` writes for a shader.
-    pub fn from_aco_peer(chip: &'static Chip, launch_file: &Path, code_file: &Path) -> Result<Self, Error> {
-        let launch: Launch = read_json(launch_file)?;
-        let unknown = |what: String| Error::in_file(launch_file, format!("unknown {what}"));
-        let sgpr = |name: &String| user_sgpr(name).ok_or_else(|| unknown(format!("user SGPR {name:?}")));
+impl PeerFiles {
+    fn unknown(&self, what: String) -> Error {
+        Error::in_file(&self.launch, format!("unknown {what}"))
+    }
+
+    fn stage<R>(&self, registers: R, varyings: Vec<(Varying, u32)>) -> Result<StageProgram<R>, Error> {
+        let launch: Launch = read_json(&self.launch)?;
+        let sgpr = |name: &String| user_sgpr(name).ok_or_else(|| self.unknown(format!("user SGPR {name:?}")));
         let binding = |&LaunchBinding { set, binding, kind, count, offset }| {
-            let &(kind, stride) = KINDS.get(kind).ok_or_else(|| unknown(format!("descriptor type {kind}")))?;
+            let (kind, stride) =
+                descriptor_kind(kind).ok_or_else(|| self.unknown(format!("descriptor type {kind}")))?;
             Ok(Binding { set, binding, kind, count, offset, stride })
         };
-        let wave = [WaveSize::W32, WaveSize::W64].into_iter().find(|wave| wave.lanes() == launch.wave);
-        Ok(Self {
-            chip,
-            wave: wave.ok_or_else(|| unknown(format!("wave size {}", launch.wave)))?,
-            code: std::fs::read(code_file).map_err(|cause| Error::in_file(code_file, cause))?,
-            workgroup: launch.workgroup,
-            rsrc: [launch.rsrc1, launch.rsrc2, launch.rsrc3],
+        Ok(StageProgram {
+            code: std::fs::read(&self.code).map_err(|cause| Error::in_file(&self.code, cause))?,
+            registers,
             scratch_per_wave: launch.scratch_per_wave,
             user_sgprs: launch.user_sgprs.iter().map(sgpr).collect::<Result<_, _>>()?,
             bindings: launch.bindings.iter().map(binding).collect::<Result<_, Error>>()?,
+            varyings,
         })
+    }
+
+    /// The shader, and its vertex buffer bindings.
+    fn graphics<R: DeserializeOwned>(&self) -> Result<(StageProgram<R>, Vec<u32>), Error> {
+        let GraphicsLaunch { registers, varyings, vertex_buffers } = read_json(&self.launch)?;
+        Ok((self.stage(registers, varyings)?, vertex_buffers))
+    }
+}
+
+impl Program {
+    /// Reads what `aco-peer --code` writes for a compute shader.
+    pub fn from_aco_peer(chip: &'static Chip, files: &PeerFiles) -> Result<Self, Error> {
+        let ComputeLaunch { wave: lanes, workgroup, rsrc1, rsrc2, rsrc3 } = read_json(&files.launch)?;
+        let StageProgram { code, registers: rsrc, scratch_per_wave, user_sgprs, bindings, .. } =
+            files.stage([rsrc1, rsrc2, rsrc3], Vec::new())?;
+        let wave = [WaveSize::W32, WaveSize::W64].into_iter().find(|wave| wave.lanes() == lanes);
+        let wave = wave.ok_or_else(|| files.unknown(format!("wave size {lanes}")))?;
+        Ok(Self { chip, wave, code, workgroup, rsrc, scratch_per_wave, user_sgprs, bindings })
+    }
+}
+
+impl DrawProgram {
+    /// Reads what `aco-peer --code` writes for a vertex and a fragment shader.
+    pub fn from_aco_peer(chip: &'static Chip, vertex: &PeerFiles, pixel: &PeerFiles) -> Result<Self, Error> {
+        let ((vertex, vertex_buffers), (pixel, _)) = (vertex.graphics()?, pixel.graphics()?);
+        Ok(Self { chip, vertex, vertex_buffers, prolog: None, pixel, epilog: None })
+    }
+}
+
+impl DrawState {
+    /// The options that give `aco-peer` this state.
+    pub fn aco_peer_options(&self) -> Vec<String> {
+        let mut options =
+            vec![format!("--topology={}", self.topology as u32), format!("--view-mask={}", self.view_mask)];
+        options.extend(self.attributes.iter().map(|attribute| {
+            let &crate::Attribute { location, format, offset, stride, divisor } = attribute;
+            let divisor = divisor.map(|divisor| format!(",{divisor}")).unwrap_or_default();
+            format!("--attribute={location},{},{offset},{stride}{divisor}", format.0)
+        }));
+        let targets = self.targets.iter().enumerate().filter_map(|(location, target)| Some((location, (*target)?)));
+        options.extend(targets.map(|(location, (format, mask))| format!("--color={location},{},{mask}", format.0)));
+        options.extend(self.dual_source.then(|| "--dual-source".into()));
+        options.extend(self.alpha_to_coverage.then(|| "--alpha-to-coverage".into()));
+        options
     }
 }

@@ -1,8 +1,10 @@
 //! A case that has been read and checked.
 
+use crate::draw::{self, DrawCall, DrawState};
 use crate::resources::Resources;
 use crate::{Error, schema};
 use serde::de::DeserializeOwned;
+use spirv::ExecutionModel;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use wavec_isa::WaveSize;
@@ -13,18 +15,26 @@ const MAX_WORKGROUPS: u128 = 1 << 24;
 /// Every buffer and image after a run, by name. The names are safe as file names.
 pub type Outputs = BTreeMap<String, Vec<u8>>;
 
-/// One dispatch: a shader, and all that is bound for it.
-pub struct Case {
+/// A shader of a case.
+pub struct Shader {
     /// The SPIR-V module.
-    pub shader: PathBuf,
+    pub file: PathBuf,
     /// The entry point's name.
     pub entry: String,
     /// Specialization constants, as pairs of an id and its bits.
     pub specialization: Vec<(u32, u64)>,
+}
+
+/// One dispatch or draw: its shaders, and all that is bound for them.
+pub struct Case {
+    /// The compute shader, or the vertex shader and then the fragment shader.
+    pub shaders: Vec<Shader>,
     pub(crate) file: PathBuf,
     waves: Option<Vec<u32>>,
     pub(crate) push: Vec<u8>,
-    pub(crate) groups: [u32; 3],
+    /// `None` for a draw.
+    groups: Option<[u32; 3]>,
+    pub(crate) draw: Option<(DrawState, DrawCall)>,
     pub(crate) resources: Resources,
 }
 
@@ -40,27 +50,31 @@ impl Case {
     }
 
     fn new(case: schema::Case, file: &Path) -> Result<Self, String> {
-        if case.draw.is_some() {
-            return Err("draw: only compute dispatches are supported".into());
-        }
-        let groups = case.dispatch.ok_or("the workgroup counts are missing: add \"dispatch\"")?;
-        if groups.map(u128::from).iter().product::<u128>() > MAX_WORKGROUPS {
-            return Err(format!("dispatch: more than the limit of {MAX_WORKGROUPS} workgroups"));
-        }
-        let [shader] = &case.shaders[..] else {
-            return Err(format!("shaders: a dispatch takes one shader, not {}", case.shaders.len()));
-        };
         let folder = file.parent().unwrap_or(file);
-        Ok(Self {
-            shader: folder.join(&shader.file),
-            entry: shader.entry.clone().unwrap_or("main".into()),
-            specialization: shader.spec.iter().map(|(&id, bits)| (id, bits.0)).collect(),
-            file: file.into(),
-            resources: Resources::new(&case, folder)?,
-            waves: case.waves,
-            push: case.push,
-            groups,
-        })
+        let mut shaders: Vec<_> = case.shaders.iter().map(|shader| Shader::new(shader, folder)).collect();
+        match (case.dispatch, &case.draw) {
+            (None, Some(_)) => shaders = in_pipeline_order(shaders)?,
+            (Some(groups), None) if groups.map(u128::from).iter().product::<u128>() > MAX_WORKGROUPS => {
+                return Err(format!("dispatch: more than the limit of {MAX_WORKGROUPS} workgroups"));
+            }
+            (Some(_), None) if shaders.len() == 1 => {}
+            (Some(_), None) => return Err(format!("shaders: a dispatch takes one shader, not {}", shaders.len())),
+            _ => return Err("a case has either \"dispatch\" or \"draw\"".into()),
+        }
+        let resources = Resources::new(&case, folder)?;
+        let draw = case.draw.map(|draw| draw::check(&draw, &resources).map_err(|cause| format!("draw.{cause}")));
+        let schema::Case { waves, push, dispatch: groups, .. } = case;
+        Ok(Self { shaders, file: file.into(), waves, push, groups, draw: draw.transpose()?, resources })
+    }
+
+    /// The state of the draw; `None` for a dispatch.
+    pub fn draw_state(&self) -> Option<&DrawState> {
+        self.draw.as_ref().map(|(state, _)| state)
+    }
+
+    /// The workgroup counts of the dispatch.
+    pub(crate) fn groups(&self) -> Result<[u32; 3], Error> {
+        self.groups.ok_or_else(|| Error::in_file(&self.file, "it is a draw, but the program is for a dispatch"))
     }
 
     /// Whether the case's expected results hold for this wave size.
@@ -72,4 +86,35 @@ impl Case {
     pub(crate) fn push_bytes(&self, offset: usize, length: usize) -> Vec<u8> {
         self.push.iter().copied().skip(offset).chain(std::iter::repeat(0)).take(length).collect()
     }
+}
+
+impl Shader {
+    fn new(shader: &schema::Shader, folder: &Path) -> Self {
+        Self {
+            file: folder.join(&shader.file),
+            entry: shader.entry.clone().unwrap_or("main".into()),
+            specialization: shader.spec.iter().map(|(&id, bits)| (id, bits.0)).collect(),
+        }
+    }
+
+    fn stage(&self) -> Result<ExecutionModel, Box<dyn std::error::Error>> {
+        let (bytes, mut reader) = (std::fs::read(&self.file)?, wavec_spirv::Reader::default());
+        let entry_points = reader.read(&bytes)?.entry_points().collect::<Result<Vec<_>, _>>()?;
+        let found = entry_points.iter().find(|entry| entry.name == self.entry);
+        Ok(found.ok_or_else(|| format!("there is no entry point {:?}", self.entry))?.model)
+    }
+}
+
+fn in_pipeline_order(mut shaders: Vec<Shader>) -> Result<Vec<Shader>, String> {
+    let stage = |(index, shader): (usize, &Shader)| match shader.stage() {
+        Ok(stage @ (ExecutionModel::Vertex | ExecutionModel::Fragment)) => Ok(stage),
+        Ok(other) => Err(format!("shaders[{index}]: the {other:?} stage is not supported in a draw")),
+        Err(cause) => Err(format!("shaders[{index}]: {}: {cause}", shader.file.display())),
+    };
+    match shaders.iter().enumerate().map(stage).collect::<Result<Vec<_>, _>>()?[..] {
+        [ExecutionModel::Vertex, ExecutionModel::Fragment] => {}
+        [ExecutionModel::Fragment, ExecutionModel::Vertex] => shaders.reverse(),
+        _ => return Err("shaders: a draw takes one vertex and one fragment shader".into()),
+    }
+    Ok(shaders)
 }

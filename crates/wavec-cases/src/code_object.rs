@@ -70,13 +70,14 @@ struct Argument {
 impl Case {
     /// Runs the dispatch with the one kernel of a code object as its shader.
     pub fn run_code_object(&self, object: &[u8]) -> Result<Outputs, Error> {
+        let groups = self.groups()?;
         let mut memory = self.resources.map()?;
-        let dispatch = self.load(object, &mut memory).map_err(|cause| Error::CodeObject(cause.to_string()))?;
+        let dispatch = self.load(object, groups, &mut memory).map_err(|cause| Error::CodeObject(cause.to_string()))?;
         dispatch.run(&mut memory)?;
         Ok(self.resources.read_back(&memory))
     }
 
-    fn load(&self, object: &[u8], memory: &mut Memory) -> Loading<Dispatch> {
+    fn load(&self, object: &[u8], groups: [u32; 3], memory: &mut Memory) -> Loading<Dispatch> {
         let file = Elf::parse(object)?;
         let (chip, kernel) = (chip(&file)?, kernel(&file)?);
         for segment in file.segments() {
@@ -107,16 +108,16 @@ impl Case {
             rsrc: [word(48), word(52) | lds_bytes.div_ceil(512) << LDS_SHIFT, word(44)],
             user_sgprs,
             workgroup: kernel.workgroup,
-            groups: self.groups,
+            groups,
             scratch_per_wave: scratch_per_lane.saturating_mul(wave.lanes()),
             ..Dispatch::new(chip, wave, address.wrapping_add(u64::from(word(16)) | u64::from(word(20)) << 32))
         };
-        memory.map_read_only(ARGUMENTS_ADDRESS, self.argument_segment(&kernel)?)?;
+        memory.map_read_only(ARGUMENTS_ADDRESS, self.argument_segment(&kernel, groups)?)?;
         Ok(dispatch)
     }
 
     /// Buffers that the case does not bind stay poisoned, so using one is an error.
-    fn argument_segment(&self, kernel: &Kernel) -> Loading<Vec<u8>> {
+    fn argument_segment(&self, kernel: &Kernel, groups: [u32; 3]) -> Loading<Vec<u8>> {
         if kernel.argument_bytes > MAX_ARGUMENT_BYTES {
             return Err("the arguments take more than 1 MiB".into());
         }
@@ -124,7 +125,7 @@ impl Case {
         for Argument { name, kind, offset, size } in &kernel.arguments {
             let place = segment.get_mut(*offset as usize..).and_then(|rest| rest.get_mut(..*size as usize));
             let place = place.ok_or_else(|| format!("argument {name:?} is outside the segment"))?;
-            let count = |axis: usize| Some(self.groups[axis].to_le_bytes().to_vec());
+            let count = |axis: usize| Some(groups[axis].to_le_bytes().to_vec());
             let value = match (kind.as_str(), name.strip_suffix("_size")) {
                 ("global_buffer", _) => self.buffer(name)?.map(|view| view.address.to_le_bytes().to_vec()),
                 ("by_value", Some(buffer)) => self.buffer(buffer)?.map(|view| view.range.to_le_bytes().to_vec()),

@@ -6,6 +6,8 @@ use crate::schema::{Sampler, View};
 
 /// The channels in order, a 32-bit float format, and bounds in bytes.
 const RAW_BUFFER: u32 = 0o7654 | 22 << 12 | 3 << 28;
+/// The channels in order, and a 32-bit integer format.
+const UINT_WORDS: u32 = 0o7654 | 20 << 12;
 /// Bounds by index alone.
 const TEXEL_BUFFER: u32 = 1 << 28;
 const FIRST_IMAGE_TYPE: u32 = 8;
@@ -19,7 +21,7 @@ pub(crate) fn parts(kind: DescriptorKind, stride: u32, bound: &Bound) -> Option<
     Some(match kind {
         DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer => only(&raw_buffer(bound.buffer?)),
         DescriptorKind::UniformTexelBuffer | DescriptorKind::StorageTexelBuffer => only(&texel_buffer(bound.buffer?)?),
-        DescriptorKind::SampledImage => only(&image(bound.image?)),
+        DescriptorKind::SampledImage | DescriptorKind::InputAttachment => only(&image(bound.image?)),
         DescriptorKind::StorageImage => {
             // Without a sampler, the faces of a cube are just layers.
             let view = bound.image.map(|image| if image.view == View::Cube { View::D2Array } else { image.view })?;
@@ -34,6 +36,17 @@ pub(crate) fn parts(kind: DescriptorKind, stride: u32, bound: &Bound) -> Option<
 
 fn raw_buffer(BufferView { address, range, .. }: BufferView) -> [u32; 4] {
     [address as u32, (address >> 32) as u32, range.next_multiple_of(4), RAW_BUFFER]
+}
+
+/// Bounds are by index, or in bytes if the stride is zero. Code brings the format with each load.
+pub(crate) fn vertex_buffer(BufferView { address, range, .. }: BufferView, stride: u32) -> [u32; 4] {
+    let (records, bounds) = if stride == 0 { (range, 3 << 28) } else { (range.div_ceil(stride), TEXEL_BUFFER) };
+    [address as u32, (address >> 32) as u32 | stride << 16, records, UINT_WORDS | bounds]
+}
+
+/// Swizzled in 16 bytes of 32 records, with bounds on index and offset. The shader adds the stride.
+pub(crate) fn attribute_ring(address: u64, bytes: u32) -> [u32; 4] {
+    [address as u32, (address >> 32) as u32 | 3 << 30, bytes, 0o7654 | 63 << 12 | 2 << 21]
 }
 
 fn texel_buffer(BufferView { address, range, format }: BufferView) -> Option<[u32; 4]> {

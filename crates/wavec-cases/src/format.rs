@@ -7,9 +7,58 @@ use wavec_sim::{Number, TexelFormat};
 const SELECT_ONE: u32 = 1;
 const SELECT_FIRST_CHANNEL: u32 = 4;
 
+/// A value of `VkFormat`.
+#[derive(Deserialize, Clone, Copy, PartialEq, Eq, Debug)]
+#[serde(try_from = "String")]
+pub struct VkFormat(pub u32);
+
+const BYTES: &str = "UNORM SNORM USCALED SSCALED UINT SINT SRGB";
+const HALVES: &str = "UNORM SNORM USCALED SSCALED UINT SINT SFLOAT";
+
+/// Vulkan's formats from number 1 on, as runs of layouts that each come in every type of the run.
+const VK_FORMATS: [(&str, &str, &str); 11] = [
+    ("R4G4", "UNORM", "_PACK8"),
+    ("R4G4B4A4 B4G4R4A4 R5G6B5 B5G6R5 R5G5B5A1 B5G5R5A1 A1R5G5B5", "UNORM", "_PACK16"),
+    ("R8 R8G8 R8G8B8 B8G8R8 R8G8B8A8 B8G8R8A8", BYTES, ""),
+    ("A8B8G8R8", BYTES, "_PACK32"),
+    ("A2R10G10B10 A2B10G10R10", "UNORM SNORM USCALED SSCALED UINT SINT", "_PACK32"),
+    ("R16 R16G16 R16G16B16 R16G16B16A16", HALVES, ""),
+    ("R32 R32G32 R32G32B32 R32G32B32A32 R64 R64G64 R64G64B64 R64G64B64A64", "UINT SINT SFLOAT", ""),
+    ("B10G11R11 E5B9G9R9", "UFLOAT", "_PACK32"),
+    ("D16", "UNORM", ""),
+    ("X8_D24", "UNORM", "_PACK32"),
+    ("D32", "SFLOAT", ""),
+];
+
+impl VkFormat {
+    fn named(name: &str) -> Option<Self> {
+        let names = VK_FORMATS.into_iter().flat_map(|(layouts, types, suffix)| {
+            layouts
+                .split(' ')
+                .flat_map(move |layout| types.split(' ').map(move |kind| format!("{layout}_{kind}{suffix}")))
+        });
+        (1..).zip(names).find(|(_, known)| known == name).map(|(number, _)| Self(number))
+    }
+}
+
+fn unsupported(name: &str) -> String {
+    format!("{name:?} is not a supported format")
+}
+
+impl TryFrom<String> for VkFormat {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        Self::named(&name).ok_or_else(|| unsupported(&name))
+    }
+}
+
+/// A format that the texture unit has.
 #[derive(Deserialize, Clone, Copy, PartialEq, Debug)]
 #[serde(try_from = "String")]
 pub(crate) struct Format {
+    pub name: VkFormat,
+    pub texel: TexelFormat,
     /// The FORMAT field.
     pub code: u32,
     /// The four DST_SEL fields.
@@ -21,7 +70,7 @@ impl TryFrom<String> for Format {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        parse(&name).ok_or_else(|| format!("{name:?} is not a supported format"))
+        parse(&name).ok_or_else(|| unsupported(&name))
     }
 }
 
@@ -59,7 +108,13 @@ fn parse(name: &str) -> Option<Format> {
         None => SELECT_ONE * u32::from(wanted == "A"),
     };
     let swizzle = ["A", "B", "G", "RD"].into_iter().fold(0, |fields, wanted| fields << 3 | select(wanted));
-    Some(Format { code: format.code()?, swizzle, bytes: format.bytes() as u32 })
+    Some(Format {
+        name: VkFormat::named(name)?,
+        texel: format,
+        code: format.code()?,
+        swizzle,
+        bytes: format.bytes() as u32,
+    })
 }
 
 #[cfg(test)]
@@ -77,7 +132,22 @@ mod tests {
             ("R5G6B5_UNORM_PACK16", 68, 0o1456, 2),
             ("D16_UNORM", 7, 0o1004, 2),
         ] {
-            assert_eq!(parse(name), Some(Format { code, swizzle, bytes }), "{name}");
+            let fields = parse(name).map(|format| (format.code, format.swizzle, format.bytes));
+            assert_eq!(fields, Some((code, swizzle, bytes)), "{name}");
+        }
+    }
+
+    #[test]
+    fn names_give_the_numbers_of_vulkans_header() {
+        for (name, number) in [
+            ("R8_UNORM", 9),
+            ("R8G8B8_SINT", 28),
+            ("A2B10G10R10_UINT_PACK32", 68),
+            ("R32_SFLOAT", 100),
+            ("B10G11R11_UFLOAT_PACK32", 122),
+            ("D32_SFLOAT", 126),
+        ] {
+            assert_eq!(VkFormat::named(name), Some(VkFormat(number)), "{name}");
         }
     }
 

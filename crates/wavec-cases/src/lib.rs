@@ -1,13 +1,14 @@
-//! Runs a Vulkan dispatch that a JSON file describes on the emulator.
+//! Runs a Vulkan dispatch or draw that a JSON file describes on the emulator.
 //!
 //! This crate plays the driver: it lays out memory, writes descriptors and fills user SGPRs. It
-//! knows nothing of the compiler, and takes either a [`Program`] or an AMDHSA code object.
+//! knows nothing of the compiler, and takes a [`Program`], a [`DrawProgram`] or an AMDHSA code object.
 //! `docs/emulator.md` describes the format.
 
 mod aco;
 mod case;
 mod code_object;
 mod descriptor;
+mod draw;
 mod driver;
 mod error;
 mod format;
@@ -15,6 +16,10 @@ mod program;
 mod resources;
 mod schema;
 
-pub use case::{Case, Outputs};
+pub use aco::PeerFiles;
+pub use case::{Case, Outputs, Shader};
+pub use draw::{Attribute, DrawState};
 pub use error::Error;
-pub use program::{Binding, DescriptorKind, Program, UserSgpr};
+pub use format::VkFormat;
+pub use program::{Binding, DescriptorKind, DrawProgram, Program, StageProgram, UserSgpr, Varying};
+pub use wavec_sim::{PixelRegisters, Topology, VertexRegisters};

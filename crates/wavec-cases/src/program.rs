@@ -1,9 +1,10 @@
-//! A compiled compute shader, whichever compiler made it.
+//! Compiled shaders, whichever compiler made them.
 
 use serde::Deserialize;
 use wavec_isa::{Chip, WaveSize};
+use wavec_sim::{PixelRegisters, VertexRegisters};
 
-/// Machine code, and what a Vulkan driver must know to launch it.
+/// A compute shader: machine code, and what a Vulkan driver must know to launch it.
 #[derive(Clone, Debug)]
 pub struct Program {
     /// The GPU that it is for.
@@ -24,6 +25,55 @@ pub struct Program {
     pub bindings: Vec<Binding>,
 }
 
+/// The shaders of a draw. The registers hold each one's wave size.
+#[derive(Clone, Debug)]
+pub struct DrawProgram {
+    /// The GPU that they are for.
+    pub chip: &'static Chip,
+    /// The NGG vertex shader. It finds the address of the table of rings in `s[0:1]`.
+    pub vertex: StageProgram<VertexRegisters>,
+    /// The bindings whose descriptors make up the table of [`UserSgpr::VertexBuffers`], in order.
+    pub vertex_buffers: Vec<u32>,
+    /// Code that runs first, under the vertex shader's registers, and jumps to [`UserSgpr::MainAddress`].
+    pub prolog: Option<Vec<u8>>,
+    /// The fragment shader.
+    pub pixel: StageProgram<PixelRegisters>,
+    /// The code at [`UserSgpr::EpilogAddress`], which runs under the fragment shader's registers.
+    pub epilog: Option<Vec<u8>>,
+}
+
+/// A vertex or a fragment shader.
+#[derive(Clone, Debug, Default)]
+pub struct StageProgram<Registers> {
+    /// Position-independent code that starts at its entry point, with any constants after it.
+    pub code: Vec<u8>,
+    /// The stage's registers, with what a prolog or an epilog needs included.
+    pub registers: Registers,
+    /// The scratch memory of a wave, in bytes.
+    pub scratch_per_wave: u32,
+    /// What goes in the user SGPRs: from `s8` in a vertex shader, from `s0` in a fragment shader.
+    pub user_sgprs: Vec<UserSgpr>,
+    /// Where the code looks for descriptors.
+    pub bindings: Vec<Binding>,
+    /// Each varying with the bits of SPI_PS_INPUT_CNTL that this stage decides. A vertex shader gives
+    /// OFFSET, with PRIM_ATTR or DEFAULT_VAL. A fragment shader gives the rest, for `attr0` and on.
+    pub varyings: Vec<(Varying, u32)>,
+}
+
+/// Four channels that pass from a vertex to a fragment shader.
+#[derive(Deserialize, Clone, Copy, PartialEq, Eq, Debug)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "most names are those of built-ins")]
+pub enum Varying {
+    Location(u32),
+    /// The first or the second four of the clip distances followed by the cull distances.
+    Distances(u8),
+    PrimitiveId,
+    ViewportIndex,
+    /// Comes from the rasterizer, not from the vertex shader.
+    PointCoord,
+}
+
 /// What goes in a user SGPR. The code completes a short address with the high word `0xffff8000`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum UserSgpr {
@@ -37,6 +87,28 @@ pub enum UserSgpr {
     Push(u32),
     /// The number of workgroups along this axis.
     GroupCount(u8),
+    /// This word of the address of the table of rings. That has the attribute ring's descriptor,
+    /// without a stride, at byte 160, and the sample's position as two floats at byte 176.
+    Rings(u8),
+    /// The short address of the vertex buffers' descriptors.
+    VertexBuffers,
+    /// The index of the draw's first vertex.
+    BaseVertex,
+    /// The index of the draw's first instance.
+    BaseInstance,
+    /// The number of the draw in its command.
+    DrawId,
+    /// The view that is being drawn.
+    ViewIndex,
+    /// RADV's word of NGG state: the vertices of a primitive in bits 0 to 2, the provoking one in 3 to 5.
+    NggState,
+    /// RADV's word of pixel state: the samples in bits 0 to 3, a mask of those that one invocation
+    /// shades in 6 to 21, and the vertices of a primitive less one in 22 and 23.
+    PixelState,
+    /// This word of the vertex shader's address, for its prolog.
+    MainAddress(u8),
+    /// This word of the pixel epilog's address.
+    EpilogAddress(u8),
     /// Nothing that the code may read.
     Unused,
 }
@@ -71,4 +143,5 @@ pub enum DescriptorKind {
     StorageTexelBuffer,
     UniformBuffer,
     StorageBuffer,
+    InputAttachment,
 }

@@ -51,6 +51,7 @@ pub(crate) struct Bound {
 #[derive(Default)]
 pub(crate) struct Resources {
     by_name: BTreeMap<String, Resource>,
+    images: BTreeMap<String, ImageView>,
     bytes: u64,
     /// By set, binding and element.
     pub bound: BTreeMap<[u32; 3], Bound>,
@@ -68,9 +69,12 @@ impl Resources {
             let file = image.file.as_ref().map(|file| folder.join(file));
             let added = image_bytes(image).and_then(|size| resources.add(name, file.as_deref(), Some(size)));
             added.map_err(|cause| format!("images[{name:?}]: {cause}"))?;
+            let (address, &schema::Image { format, view, extent, levels, layers, .. }) =
+                (resources.by_name[name].address, image);
+            resources.images.insert(name.clone(), ImageView { address, format, view, extent, levels, layers });
         }
         for (index, binding) in case.bindings.iter().enumerate() {
-            resources.bind(case, index, binding).map_err(|cause| format!("bindings[{index}]: {cause}"))?;
+            resources.bind(index, binding).map_err(|cause| format!("bindings[{index}]: {cause}"))?;
         }
         Ok(resources)
     }
@@ -110,24 +114,29 @@ impl Resources {
         Ok(())
     }
 
-    fn bind(&mut self, case: &schema::Case, index: usize, binding: &schema::Binding) -> Result<(), String> {
+    /// All of a buffer.
+    pub fn buffer(&self, name: &str) -> Result<BufferView, String> {
+        let resource = self.by_name.get(name).filter(|_| !self.images.contains_key(name));
+        let Resource { address, bytes } = resource.ok_or_else(|| format!("there is no buffer {name:?}"))?;
+        Ok(BufferView { address: *address, range: bytes.len() as u32, format: None })
+    }
+
+    pub fn image(&self, name: &str) -> Result<ImageView, String> {
+        self.images.get(name).copied().ok_or_else(|| format!("there is no image {name:?}"))
+    }
+
+    fn bind(&mut self, index: usize, binding: &schema::Binding) -> Result<(), String> {
         let buffer = |name: &String| {
-            let resource = self.by_name.get(name).filter(|_| case.buffers.contains_key(name));
-            let Resource { address, bytes } = resource.ok_or_else(|| format!("there is no buffer {name:?}"))?;
-            let rest = (bytes.len() as u32).checked_sub(binding.offset).filter(|&rest| binding.range <= Some(rest));
-            let rest = rest.ok_or_else(|| format!("the range is not within the {} bytes of {name:?}", bytes.len()))?;
+            let BufferView { address, range: size, .. } = self.buffer(name)?;
+            let rest = size.checked_sub(binding.offset).filter(|&rest| binding.range <= Some(rest));
+            let rest = rest.ok_or_else(|| format!("the range is not within the {size} bytes of {name:?}"))?;
             let (address, range) = (address + u64::from(binding.offset), binding.range.unwrap_or(rest));
             Ok::<_, String>(BufferView { address, range, format: binding.format })
-        };
-        let image = |name: &String| {
-            let image = case.images.get(name).ok_or_else(|| format!("there is no image {name:?}"))?;
-            let &schema::Image { format, view, extent, levels, layers, .. } = image;
-            Ok::<_, String>(ImageView { address: self.by_name[name].address, format, view, extent, levels, layers })
         };
         let bound = Bound {
             index,
             buffer: binding.buffer.as_ref().map(buffer).transpose()?,
-            image: binding.image.as_ref().map(image).transpose()?,
+            image: binding.image.as_ref().map(|name| self.image(name)).transpose()?,
             sampler: binding.sampler,
         };
         if let Some(key) = bound.lacks(binding.kind) {
@@ -170,7 +179,11 @@ impl Bound {
                 matches!(kind, UniformTexelBuffer | StorageTexelBuffer),
                 self.buffer.is_some_and(|view| view.format.is_some()),
             ),
-            ("image", matches!(kind, SampledImage | StorageImage | CombinedImageSampler), self.image.is_some()),
+            (
+                "image",
+                matches!(kind, SampledImage | StorageImage | CombinedImageSampler | InputAttachment),
+                self.image.is_some(),
+            ),
             ("sampler", matches!(kind, Sampler | CombinedImageSampler), self.sampler.is_some()),
         ];
         needs.into_iter().find(|&(_, needed, given)| needed && !given).map(|(key, ..)| key)

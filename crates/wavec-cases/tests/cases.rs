@@ -82,7 +82,7 @@ fn user_sgprs_and_ranges_reach_the_shader() {
     let binding = json!({"set": 0, "binding": 0, "type": "STORAGE_BUFFER", "buffer": "out", "offset": 4, "range": 8});
     let case =
         read(&case(&json!({"push": "0000000078563412", "dispatch": [1, 3, 1], "bindings": [binding]})), &[]).unwrap();
-    assert_eq!((&*case.entry, &case.specialization[..]), ("main", &[(3, 0x40)][..]));
+    assert_eq!((&*case.shaders[0].entry, &case.shaders[0].specialization[..]), ("main", &[(3, 0x40)][..]));
     let copies = [0, 1].map(|index| Inst::new(Op::v_mov_b32, &[Operand::vgpr(index, 1)], &[Operand::sgpr(index, 1)]));
     assert_eq!(
         case.run(&program(&copies)).unwrap()["out"],
@@ -162,7 +162,7 @@ fn errors_name_the_file_the_cause_and_the_place() {
         (json!({"dispach": 1}), "unknown field `dispach`"),
         (json!({"push": "123"}), "Odd number of digits at line 1 column"),
         (json!({"shaders": []}), "shaders: a dispatch takes one shader, not 0"),
-        (json!({"draw": {}}), "draw: only compute"),
+        (json!({"draw": {"topology": "POINT_LIST", "vertices": 1}}), "either"),
         (json!({"dispatch": [65535, 65535, 65535]}), "dispatch: more than the limit"),
         (json!({"buffers": {"../out": {"size": 4}}}), "buffers[\"../out\"]: the name cannot be"),
         (json!({"buffers": {"out": {"size": 1u64 << 40}}}), "buffers[\"out\"]: the case is over the limit"),

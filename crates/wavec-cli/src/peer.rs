@@ -1,28 +1,44 @@
-//! Has RADV and ACO compile a case's shader, through the `aco-peer` program.
+//! Runs a case with the code that RADV and ACO make, through the `aco-peer` program.
 
 use crate::arguments::Compilation;
 use crate::failure::Failure;
 use serde_json::Value;
 use std::path::Path;
 use std::process::Command;
-use wavec_cases::{Case, Program};
+use wavec_cases::{Case, DrawProgram, DrawState, Error, Outputs, PeerFiles, Program, Shader};
 
-pub fn compile(peer: &Path, case: &Case, compilation: &Compilation) -> Result<Program, Failure> {
+/// The outer error is the peer's, and the inner one the case's.
+pub fn run(peer: &Path, case: &Case, compilation: &Compilation) -> Result<Result<Outputs, Error>, Failure> {
     let folder = tempfile::tempdir().map_err(|cause| Failure::Refused(format!("no temporary folder: {cause}")))?;
-    let mut command = Command::new(peer);
-    command.args(["--target", compilation.target.name, "--wave", &compilation.wave.lanes().to_string()]);
-    command.args(["--repeat", "1", "--entry", &case.entry, "--code"]).arg(folder.path());
-    for (id, bits) in &case.specialization {
+    let state = case.draw_state().map(DrawState::aco_peer_options).unwrap_or_default();
+    let compile = |(index, shader): (usize, &Shader)| {
+        let mut command = Command::new(peer);
+        command.args(["--target", compilation.target.name, "--wave", &compilation.wave.lanes().to_string()]);
+        command.args(&state).arg("--code").arg(folder.path().join(index.to_string()));
+        compile(command, shader)
+    };
+    let files = case.shaders.iter().enumerate().map(compile).collect::<Result<Vec<_>, _>>()?;
+    Ok(match &files[..] {
+        [vertex, pixel] => {
+            DrawProgram::from_aco_peer(compilation.target, vertex, pixel).and_then(|both| case.draw(&both))
+        }
+        _ => Program::from_aco_peer(compilation.target, &files[0]).and_then(|program| case.run(&program)),
+    })
+}
+
+fn compile(mut command: Command, shader: &Shader) -> Result<PeerFiles, Failure> {
+    command.args(["--repeat", "1", "--entry", &shader.entry]);
+    for (id, bits) in &shader.specialization {
         command.args(["--spec", &format!("{id}={bits:#x}")]);
     }
-    let output = command.arg("--").arg(&case.shader).output().map_err(|cause| Failure::refused(peer, cause))?;
+    let output = command.arg("--").arg(&shader.file).output();
+    let peer = Path::new(command.get_program());
+    let output = output.map_err(|cause| Failure::refused(peer, cause))?;
 
     let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
-    let (Some(launch), Some(code)) = (report["launch"].as_str(), report["code"].as_str()) else {
+    serde_json::from_value(report.clone()).map_err(|_| {
         let messages = String::from_utf8_lossy(&output.stderr);
         let cause = report["error"].as_str().unwrap_or(messages.trim());
-        return Err(Failure::refused(&case.shader, format_args!("{} made no code: {cause}", peer.display())));
-    };
-    Program::from_aco_peer(compilation.target, launch.as_ref(), code.as_ref())
-        .map_err(|error| Failure::Refused(error.to_string()))
+        Failure::refused(&shader.file, format_args!("{} made no code: {cause}", peer.display()))
+    })
 }

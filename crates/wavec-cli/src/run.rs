@@ -33,7 +33,7 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
         return Err(Failure::refused(&arguments.case, format_args!("waves: the case is not for wave{lanes}")));
     }
     let outputs = match &arguments.peer {
-        Some(peer) => case.run(&peer::compile(peer, &case, &arguments.compilation)?),
+        Some(peer) => peer::run(peer, &case, &arguments.compilation)?,
         None if arguments.hsaco => {
             case.run_code_object(&compile(&case, &arguments.compilation, Abi::Hsa)?.code_object()?)
         }
@@ -46,13 +46,14 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
 
 fn compile(case: &Case, compilation: &Compilation, abi: Abi) -> Result<Shader, Failure> {
     let mut options = compilation.options();
-    options.entry = Some(case.entry.clone());
-    options.specialization = case.specialization.iter().map(|&(id, bits)| (id, SpecValue::Bits(bits))).collect();
+    options.entry = Some(case.shaders[0].entry.clone());
+    options.specialization =
+        case.shaders[0].specialization.iter().map(|&(id, bits)| (id, SpecValue::Bits(bits))).collect();
     options.abi = abi;
     options.debug.validate = true;
     Compiler::new()
-        .compile(&files::read(&case.shader)?, &options)
-        .map_err(|error| Failure::from(error).in_file(&case.shader))
+        .compile(&files::read(&case.shaders[0].file)?, &options)
+        .map_err(|error| Failure::from(error).in_file(&case.shaders[0].file))
 }
 
 fn case_failure(case: &Path, error: wavec_cases::Error) -> Failure {

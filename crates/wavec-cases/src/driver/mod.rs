@@ -1,0 +1,141 @@
+//! Launches programs as a Vulkan driver would.
+
+mod draw;
+
+use crate::{Binding, Case, Error, Outputs, Program, UserSgpr, descriptor};
+use wavec_sim::{Dispatch, Memory, POISON};
+
+/// The high word of every address that is passed short.
+const SHORT_WINDOW: u64 = 0xffff_8000 << 32;
+
+/// Short addresses. Code lies among them, since it may add to the low word of its own address.
+const SET_TABLE: u32 = 0x0100_0000;
+const PUSH_CONSTANTS: u32 = 0x0200_0000;
+const CODE: u32 = 0x1000_0000;
+const FIRST_SET: u32 = 0x8000_0000;
+const SET_SPACING: u32 = 0x0200_0000;
+const MAX_SETS: u32 = 32;
+
+/// What RADV always provides.
+const PUSH_BYTES: usize = 256;
+/// Wide scalar loads may read this far past the bytes that they are for.
+const SLACK: usize = 64;
+
+/// Each shader has descriptor sets of its own, since each may lay them out in its own way.
+#[derive(Clone, Copy)]
+enum Slot {
+    /// The compute or the vertex shader.
+    First,
+    Pixel,
+}
+
+impl Slot {
+    fn set_address(self, set: u32) -> u32 {
+        FIRST_SET + (self as u32 * MAX_SETS + set % MAX_SETS) * SET_SPACING
+    }
+
+    fn set_table(self) -> u32 {
+        SET_TABLE + self as u32 * 4 * MAX_SETS
+    }
+}
+
+fn long(short: u32) -> u64 {
+    SHORT_WINDOW + u64::from(short)
+}
+
+pub(crate) fn poisoned(bytes: usize) -> Vec<u8> {
+    POISON.to_le_bytes().into_iter().cycle().take(bytes).collect()
+}
+
+/// A case's memory, while code and arguments are added to it.
+struct Arguments<'a> {
+    case: &'a Case,
+    memory: Memory,
+}
+
+impl<'a> Arguments<'a> {
+    fn new(case: &'a Case) -> Result<Self, Error> {
+        let mut arguments = Self { case, memory: case.resources.map()? };
+        arguments.map(PUSH_CONSTANTS, case.push_bytes(0, case.push.len().max(PUSH_BYTES) + SLACK))?;
+        Ok(arguments)
+    }
+
+    fn map(&mut self, short: u32, bytes: Vec<u8>) -> Result<(), Error> {
+        Ok(self.memory.map_read_only(long(short), bytes)?)
+    }
+
+    fn map_code(&mut self, short: u32, code: &[u8]) -> Result<(), Error> {
+        self.map(short, [code, &poisoned(SLACK)].concat())
+    }
+
+    fn map_sets(&mut self, slot: Slot, bindings: &[Binding]) -> Result<(), Error> {
+        self.map(slot.set_table(), (0..MAX_SETS).flat_map(|set| slot.set_address(set).to_le_bytes()).collect())?;
+        let mut bindings = bindings.to_vec();
+        bindings.sort_by_key(|binding| binding.set);
+        bindings.chunk_by(|a, b| a.set == b.set).try_for_each(|set| {
+            let bytes = self.case.descriptor_set(set).map_err(|cause| Error::in_file(&self.case.file, cause))?;
+            self.map(slot.set_address(set[0].set), bytes)
+        })
+    }
+}
+
+impl Case {
+    /// Runs the dispatch with `program` as its shader.
+    pub fn run(&self, program: &Program) -> Result<Outputs, Error> {
+        let dispatch = Dispatch {
+            rsrc: program.rsrc,
+            user_sgprs: program.user_sgprs.iter().map(|&sgpr| self.user_sgpr(Slot::First, sgpr)).collect(),
+            workgroup: program.workgroup,
+            groups: self.groups()?,
+            scratch_per_wave: program.scratch_per_wave,
+            ..Dispatch::new(program.chip, program.wave, long(CODE))
+        };
+        let mut arguments = Arguments::new(self)?;
+        arguments.map_code(CODE, &program.code)?;
+        arguments.map_sets(Slot::First, &program.bindings)?;
+        dispatch.run(&mut arguments.memory)?;
+        Ok(self.resources.read_back(&arguments.memory))
+    }
+
+    /// Descriptors that the case does not bind stay poisoned, so using one is an error.
+    fn descriptor_set(&self, bindings: &[Binding]) -> Result<Vec<u8>, String> {
+        let start = |layout: &Binding, element: u32| layout.offset as usize + element as usize * layout.stride as usize;
+        let size = bindings.iter().map(|layout| start(layout, layout.count)).max().unwrap_or(0) + SLACK;
+        if bindings[0].set >= MAX_SETS || size > SET_SPACING as usize {
+            return Err(format!("the shader's set {} is past the limit of {MAX_SETS} sets of 32 MiB", bindings[0].set));
+        }
+        let mut bytes = poisoned(size);
+        for layout @ &Binding { set, binding, kind, count, stride, .. } in bindings {
+            for (&[.., element], bound) in self.resources.bound.range([set, binding, 0]..[set, binding, count]) {
+                let parts = descriptor::parts(kind, stride, bound).ok_or_else(|| {
+                    let key = bound.lacks(kind).unwrap_or_default();
+                    format!("bindings[{}]: the shader has a {kind:?} there, which needs {key:?}", bound.index)
+                })?;
+                for (offset, words) in parts {
+                    let at = start(layout, element) + offset as usize;
+                    bytes[at..]
+                        .iter_mut()
+                        .zip(words.into_iter().flat_map(u32::to_le_bytes))
+                        .for_each(|(byte, new)| *byte = new);
+                }
+            }
+        }
+        Ok(bytes)
+    }
+
+    /// What the case does not have is poison.
+    fn user_sgpr(&self, slot: Slot, sgpr: UserSgpr) -> u32 {
+        match sgpr {
+            UserSgpr::Set(set) => slot.set_address(set),
+            UserSgpr::SetTable => slot.set_table(),
+            UserSgpr::PushAddress => PUSH_CONSTANTS,
+            UserSgpr::Push(offset) => {
+                self.push_bytes(offset as usize, 4).into_iter().rfold(0, |word, byte| word << 8 | u32::from(byte))
+            }
+            UserSgpr::GroupCount(axis) => {
+                self.groups().ok().and_then(|groups| groups.get(usize::from(axis)).copied()).unwrap_or(POISON)
+            }
+            _ => POISON,
+        }
+    }
+}
