@@ -136,6 +136,7 @@ impl Allocation<'_> {
     fn drop_overwritten_exec(&mut self) {
         if !self.provisions.spills() && self.code.insts.pop_if(|last| sets_exec(last)).is_some() {
             let end = self.code.insts.len() as u32;
+            self.trace.drop_last(end);
             for block in self.code.blocks.iter_mut().rev().take_while(|block| block.start.max(block.end) > end) {
                 (block.start, block.end) = (block.start.min(end), block.end.min(end));
             }

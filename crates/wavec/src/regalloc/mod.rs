@@ -17,8 +17,10 @@ mod file;
 mod jump;
 mod make_room;
 mod spill;
+mod trace;
 
 pub use budget::Budget;
+pub use trace::{Step, Trace};
 
 use crate::machine::Code;
 use crate::mir::{Class, Flags, Inst, Liveness, Opcode, Operand, Program};
@@ -81,6 +83,7 @@ pub struct Allocator {
     labels: edges::Labels,
     moves: copies::Moves,
     spills: spill::Spills,
+    pub trace: Trace,
 }
 
 /// What allocation reads.
@@ -107,6 +110,7 @@ struct Allocation<'a> {
     labels: &'a mut edges::Labels,
     moves: &'a mut copies::Moves,
     spills: &'a mut spill::Spills,
+    trace: &'a mut Trace,
     occupancy: Occupancy,
     /// Free registers that a tuple member or a label's parameter is going to want.
     wanted: CodeSet,
@@ -159,6 +163,7 @@ impl Allocator {
         self.owners.resize(Reg::COUNT, 0);
         self.labels.reset(program, liveness);
         self.spills.reset(program, liveness, provisions.spills());
+        self.trace.steps.clear();
         code.insts.clear();
         code.blocks.clear();
         let mut allocation = Allocation {
@@ -174,6 +179,7 @@ impl Allocator {
             labels: &mut self.labels,
             moves: &mut self.moves,
             spills: &mut self.spills,
+            trace: &mut self.trace,
             occupancy: Occupancy::default(),
             wanted: CodeSet::default(),
             touched: CodeSet::default(),
@@ -200,6 +206,7 @@ impl Allocation<'_> {
         }
         self.hint_jump_arguments();
         for (position, inst) in program.insts.iter().enumerate() {
+            self.trace.end_step(self.code.insts.len());
             self.position = position;
             match inst.opcode {
                 Opcode::Label => self.label(inst),
@@ -208,6 +215,7 @@ impl Allocation<'_> {
                 _ => self.instruction(inst)?,
             }
         }
+        self.trace.end_step(self.code.insts.len());
         self.resolve_branches();
         self.insert_spill_stores();
         Ok(self.close_gap_below_linear_vgprs())
@@ -299,6 +307,7 @@ impl Allocation<'_> {
         };
         let (ordinary, linear) = (count(FIRST_VGPR..self.vgpr_end).max(1), count(self.linear_start..END_OF_VGPRS));
         let sgprs = count(0..self.budget.chip.addressable_sgprs);
+        self.trace.first_linear_vgpr = ordinary;
         if linear > 0 {
             let gap = self.linear_start - FIRST_VGPR - ordinary;
             let operands = self.code.insts.iter_mut().flat_map(|inst| inst.dst.iter_mut().chain(&mut inst.src));

@@ -18,6 +18,8 @@ struct Definition {
     reg: Reg,
     block: usize,
     position: usize,
+    /// Its place in the trace.
+    step: usize,
 }
 
 /// What spilling knows of a temporary.
@@ -214,7 +216,7 @@ impl Allocation<'_> {
     pub(super) fn note_definition_in(&mut self, temp: u32, reg: Reg) {
         if self.provisions.spills() && reg != Reg::NONE {
             let (block, position) = (self.code.blocks.len() - 1, self.code.insts.len());
-            self.spills.definitions.push(Definition { temp, reg, block, position });
+            self.spills.definitions.push(Definition { temp, reg, block, position, step: self.trace.steps.len() });
         }
     }
 
@@ -233,7 +235,9 @@ impl Allocation<'_> {
                 if slot != Location::Undefined {
                     self.code.insts.extend_from_slice(&insts[copied..definition.position]);
                     copied = definition.position;
+                    let before = self.code.insts.len();
                     self.emit_move(slot, Location::Reg(definition.reg), self.is_half(definition.temp));
+                    self.trace.add_stores(definition.step, self.code.insts.len() - before);
                 }
             }
             self.code.insts.extend_from_slice(&insts[copied..block.end as usize]);
