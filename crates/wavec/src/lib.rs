@@ -17,6 +17,7 @@ mod regalloc;
 mod select;
 mod shader;
 mod text;
+mod validate;
 
 pub use error::{Error, ErrorKind};
 pub use options::{DebugOptions, Options, Pass, SpecValue};

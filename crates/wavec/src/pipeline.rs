@@ -7,6 +7,7 @@ use crate::machine::{self, Code, Finisher};
 use crate::mir::{Liveness, Program, Scheduler};
 use crate::regalloc::{self, Allocator, Budget};
 use crate::select::{self, MergePlan, Selector};
+use crate::validate::{Assignment, Validator};
 use crate::{Error, ErrorKind, Options, Pass, RegisterUse, Shader, hir, text};
 
 /// Scratch memory is handed out to a wave in multiples of this many bytes.
@@ -28,6 +29,7 @@ pub struct Compiler {
     code: Code,
     finisher: Finisher,
     words: Vec<u32>,
+    validator: Validator,
 }
 
 impl Compiler {
@@ -40,7 +42,7 @@ impl Compiler {
     pub fn compile(&mut self, spirv: &[u8], options: &Options) -> Result<Shader, Error> {
         self.read(spirv, options)?;
         let budget = self.lower(options)?;
-        let registers = self.allocate(budget)?;
+        let registers = self.allocate(options, budget)?;
         let code_size = self.finish(options, budget.limits_occupancy(registers.vgprs))?;
         Ok(self.package(options, registers, code_size))
     }
@@ -61,36 +63,45 @@ impl Compiler {
 
     /// SPIR-V to HIR: specializes, inlines, unrolls, builds SSA, simplifies and numbers values.
     fn read(&mut self, spirv: &[u8], options: &Options) -> Result<(), Error> {
+        self.validator.reset(options);
         self.builder.reset(options.wave, spirv.len() / 16);
         self.builder.convert_ifs = options.debug.runs(Pass::IfConversion);
-        self.frontend.translate(spirv, options, &mut self.builder)
+        self.frontend.translate(spirv, options, &mut self.builder)?;
+        self.validator.hir("reading", &self.builder.function)
     }
 
     /// HIR to MIR that is ready for register allocation.
     fn lower(&mut self, options: &Options) -> Result<Budget, Error> {
-        let Self { facts, arguments, merges, program, liveness, .. } = self;
+        let Self { facts, arguments, merges, program, liveness, validator, .. } = self;
         let (function, Options { chip, wave, debug, .. }) = (&self.builder.function, options);
         facts.analyze(function, *wave);
         arguments.plan(function, facts, options)?;
         merges.plan(function, facts, arguments, debug.runs(Pass::Merge));
         self.selector.select(select::Input { chip, wave: *wave, function, facts, arguments, plan: merges }, program);
+        validator.remember(program);
         liveness.remove_dead_code(program);
+        validator.mir("selection", program)?;
         let budget = Budget::new(options, &function.interface);
         if debug.runs(Pass::LoadSchedule) {
             if liveness.has_loops {
                 liveness.mark_deaths(program);
             }
             self.scheduler.schedule(program, &liveness.pressures, budget.for_scheduling(liveness.max_pressure));
+            validator.mir("load scheduling", program)?;
         }
         liveness.mark_deaths(program);
         Ok(budget)
     }
 
     /// MIR to instructions on physical registers, with spills and copies.
-    fn allocate(&mut self, budget: Budget) -> Result<RegisterUse, Error> {
+    fn allocate(&mut self, options: &Options, budget: Budget) -> Result<RegisterUse, Error> {
         let scratch_bytes = self.builder.function.interface.scratch_bytes.next_multiple_of(4);
         let input = regalloc::Input { program: &self.program, liveness: &self.liveness, budget, scratch_bytes };
-        self.allocator.allocate(input, &mut self.code)
+        self.allocator.trace.is_on = options.debug.validate;
+        let registers = self.allocator.allocate(input, &mut self.code)?;
+        let (program, code, trace) = (&self.program, &self.code, &self.allocator.trace);
+        self.validator.assignment(Assignment { program, code, trace, registers, scratch_bytes })?;
+        Ok(registers)
     }
 
     /// Those to words: ALU scheduling, waits, hazards, clauses, layout and encoding.
@@ -100,7 +111,9 @@ impl Compiler {
         let settings = machine::Settings { chip, wave: *wave, force_waits: debug.force_waits, schedule, release_vgprs };
         self.code.constants.clone_from(&self.builder.function.interface.table);
         let size = self.finisher.finish(&mut self.code, &settings, &mut self.words);
-        size.map_err(|error| Error::new(ErrorKind::Internal, error))
+        let size = size.map_err(|error| Error::new(ErrorKind::Internal, error))?;
+        self.validator.encoding(options, &self.code, &self.words[..size as usize / 4])?;
+        Ok(size)
     }
 
     fn package(&mut self, options: &Options, registers: RegisterUse, code_size: u32) -> Shader {

@@ -3,7 +3,7 @@
 mod attributes;
 mod print;
 
-pub use print::function;
+pub use print::{function, node};
 
 use crate::hir::{Class, Op};
 

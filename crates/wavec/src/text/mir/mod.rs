@@ -3,7 +3,7 @@
 mod attributes;
 mod print;
 
-pub use print::program;
+pub use print::{fixed, inst, program, temps};
 
 use crate::mir::{Class, Opcode, Taken};
 use wavec_isa::Operand;

@@ -1,0 +1,62 @@
+//! Every final instruction is legal, and its words say what it says.
+
+use super::{Verdict, require};
+use crate::machine::Code;
+use wavec_isa::{Chip, Decoded, Form, Inst, OpFlags, Operand, WaveSize};
+
+pub fn check(chip: &Chip, wave: WaveSize, code: &Code, words: &[u32]) -> Verdict {
+    for block in &code.blocks {
+        let mut insts = code.insts[block.start as usize..block.end as usize].iter();
+        while let Some(&inst) = insts.next() {
+            let partner = if inst.form == Form::DualX { insts.next().copied() } else { None };
+            // Until layout, a branch names a block.
+            let inst = if inst.op.has(OpFlags::BRANCH) { Inst { literal: 0, ..inst } } else { inst };
+            let meant = Decoded { inst, partner, dwords: 0 };
+            survives_encoding(chip, wave, &meant).map_err(|reason| format!("`{meant}`: {reason}"))?;
+        }
+    }
+    // The words also hold the waits and hints that were woven in.
+    let mut offset = 0;
+    while offset < words.len() {
+        let at = |reason: String| format!("byte {:#x}: {reason}", 4 * offset);
+        let decoded = wavec_isa::decode(chip, wave, &words[offset..]).map_err(|error| at(error.to_string()))?;
+        legal_words(chip, wave, &decoded).map_err(|reason| at(format!("`{decoded}`: {reason}")))?;
+        offset += decoded.dwords;
+    }
+    Ok(())
+}
+
+fn legal_words(chip: &Chip, wave: WaveSize, Decoded { inst, partner, .. }: &Decoded) -> Verdict<Vec<u32>> {
+    let mut words = Vec::new();
+    let outcome = match partner {
+        Some(y) => wavec_isa::check_dual(chip, wave, inst, y).and(wavec_isa::encode_dual(chip, inst, y, &mut words)),
+        None => wavec_isa::check(chip, wave, inst).and(wavec_isa::encode(chip, wave, inst, &mut words)),
+    };
+    outcome.map(|()| words).map_err(|error| error.reason.into())
+}
+
+fn survives_encoding(chip: &Chip, wave: WaveSize, meant: &Decoded) -> Verdict {
+    let words = legal_words(chip, wave, meant)?;
+    let decoded = wavec_isa::decode(chip, wave, &words).map_err(|error| error.to_string())?;
+    let is_same = decoded.dwords == words.len()
+        && meaning(&decoded.inst) == meaning(&meant.inst)
+        && decoded.partner.as_ref().map(meaning) == meant.partner.as_ref().map(meaning);
+    require!(is_same, "it decodes as `{decoded}`");
+    Ok(())
+}
+
+/// What is left of an instruction without the choices that do not matter: its form, how an address is
+/// cut into ranges, the size of a constant, null for an empty slot, and a literal that nothing names.
+fn meaning(inst: &Inst) -> impl PartialEq + use<> {
+    let words = |operand: &Operand| match operand.dwords() {
+        _ if operand.code() == Operand::NULL.code() => vec![Operand::NONE],
+        count @ 2.. if operand.is_sgpr() || operand.is_vgpr() => (0..count).map(|index| operand.word(index)).collect(),
+        2.. => vec![operand.with_dwords(1)],
+        _ => vec![*operand],
+    };
+    let mut operands: Vec<Operand> = inst.dst.iter().chain(&inst.src).flat_map(words).collect();
+    while operands.pop_if(|operand| operand.is_none()).is_some() {}
+    let is_immediate = matches!(inst.op.info().format, wavec_isa::Format::Sopk | wavec_isa::Format::Sopp);
+    let literal = (is_immediate || inst.has_literal()).then_some(inst.literal);
+    (inst.op, operands, literal, inst.modifiers(), inst.memory(), inst.image(), inst.export(), inst.parameter())
+}
