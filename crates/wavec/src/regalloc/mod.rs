@@ -163,6 +163,8 @@ impl Allocator {
         self.owners.resize(Reg::COUNT, 0);
         self.labels.reset(program, liveness);
         self.spills.reset(program, liveness, provisions.spills());
+        // A walk that ran short may have stopped in the middle of a parallel copy.
+        self.moves.pending.clear();
         self.trace.steps.clear();
         code.insts.clear();
         code.blocks.clear();
