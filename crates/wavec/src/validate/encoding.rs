@@ -2,7 +2,7 @@
 
 use super::{Verdict, require};
 use crate::machine::Code;
-use wavec_isa::{Chip, Decoded, Form, Inst, OpFlags, Operand, WaveSize};
+use wavec_isa::{Chip, Decoded, Form, Format, Inst, Op, OpFlags, Operand, WaveSize};
 
 pub fn check(chip: &Chip, wave: WaveSize, code: &Code, words: &[u32]) -> Verdict {
     for block in &code.blocks {
@@ -46,7 +46,8 @@ fn survives_encoding(chip: &Chip, wave: WaveSize, meant: &Decoded) -> Verdict {
 }
 
 /// What is left of an instruction without the choices that do not matter: its form, how an address is
-/// cut into ranges, the size of a constant, null for an empty slot, and a literal that nothing names.
+/// cut into ranges, the size of a constant, null for an empty slot, and the literal and
+/// modifiers of sources that it does not have.
 fn meaning(inst: &Inst) -> impl PartialEq + use<> {
     let words = |operand: &Operand| match operand.dwords() {
         _ if operand.code() == Operand::NULL.code() => vec![Operand::NONE],
@@ -54,9 +55,14 @@ fn meaning(inst: &Inst) -> impl PartialEq + use<> {
         2.. => vec![operand.with_dwords(1)],
         _ => vec![*operand],
     };
-    let mut operands: Vec<Operand> = inst.dst.iter().chain(&inst.src).flat_map(words).collect();
+    // These have an opcode for each half that they can write.
+    let writes_high = inst.op == Op::v_fma_mixhi_f16 || inst.op.name().contains("d16_hi");
+    let dst = if writes_high && inst.dst[0].is_high_half() { [inst.dst[0].word(0), inst.dst[1]] } else { inst.dst };
+    let mut operands: Vec<Operand> = dst.iter().chain(&inst.src).flat_map(words).collect();
     while operands.pop_if(|operand| operand.is_none()).is_some() {}
-    let is_immediate = matches!(inst.op.info().format, wavec_isa::Format::Sopk | wavec_isa::Format::Sopp);
+    let is_immediate = matches!(inst.op.info().format, Format::Sopk | Format::Sopp);
     let literal = (is_immediate || inst.has_literal()).then_some(inst.literal);
-    (inst.op, operands, literal, inst.modifiers(), inst.memory(), inst.image(), inst.export(), inst.parameter())
+    let mut modifiers = inst.modifiers();
+    modifiers.op_sel_hi &= (1 << inst.op.info().source_count()) - 1;
+    (inst.op, operands, literal, modifiers, inst.memory(), inst.image(), inst.export(), inst.parameter())
 }

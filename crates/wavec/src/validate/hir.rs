@@ -2,7 +2,7 @@
 
 use super::dominators::{Dominators, Region};
 use super::{Verdict, require, signature};
-use crate::hir::{Class, Function, Node, Op, Scope, VARIADIC, Value};
+use crate::hir::{Class, Function, Node, Op, Scope, ScopeId, VARIADIC, Value};
 use crate::text;
 use wavec_isa::WaveSize;
 
@@ -104,7 +104,10 @@ impl Walk<'_> {
             Op::LoopPhi => self.loop_phi(node),
             _ => {
                 args.iter().try_for_each(|&arg| self.is_visible(arg, here))?;
-                if class == Class::Control { self.control(here, node) } else { Ok(()) }
+                if matches!(node.op, Op::Exit | Op::Jump) {
+                    self.region = None;
+                }
+                if class == Class::Control || node.op == Op::Demote { self.control(here, node) } else { Ok(()) }
             }
         }
     }
@@ -166,6 +169,12 @@ impl Walk<'_> {
                 require!(self.scopes[id].is_open && opener != Op::If, "its target is no open block or loop");
                 self.leave(node.imm, here);
                 self.region.filter(|_| node.args[0] != Value::TRUE)
+            }
+            Op::Demote => {
+                let is_discard_scope = self.function.interface.discard_scope == Some(ScopeId(node.imm));
+                require!(self.scopes[id].is_open && is_discard_scope, "its target is not the discard scope");
+                self.leave(node.imm, here);
+                self.region
             }
             Op::Else => {
                 require!(is_innermost && opener == Op::If && scope.middle == here, "it is not the middle of its `if`");

@@ -40,6 +40,7 @@ fn reads_scc(inst: &Inst) -> bool {
 /// SCC lives through no label, and not through what the allocator may turn into scalar arithmetic.
 fn scc_writer_after(inst: &Inst, before: Option<Identity>) -> Option<Identity> {
     match inst.opcode {
+        _ if inst.flags.contains(Flags::EXACT) => None,
         Opcode::Machine(op) if op.has(OpFlags::WRITES_SCC) => Some(identity(inst)),
         Opcode::Label | Opcode::WholeWave | Opcode::TableAddress => None,
         Opcode::Edge(Taken::LanesSet | Taken::LanesClear) => None,
@@ -127,7 +128,10 @@ impl<'a> Walk<'a> {
         let are_words = |operands: &[Operand]| operands.iter().all(|operand| !operand.is_temp() || operand.len == 1);
         let is_one_word = matches!(results, [result] if result.is_temp() && result.len == 1) && are_words(sources);
         let has_its_form = match inst.opcode {
-            Opcode::Machine(_) => results.len() <= 2 && sources.len() <= 8,
+            Opcode::Machine(_) => {
+                results.len() <= 2 && sources.len() <= 8 + usize::from(inst.flags.contains(Flags::EXACT))
+            }
+            Opcode::Jump => sources.len() == results.len() + 1 && are_words(&sources[1..]),
             Opcode::Copy => is_one_word && sources.len() == 1 && !(results[0].is_sgpr() && sources[0].is_vgpr()),
             Opcode::Pack => is_one_word && sources.len() == 2 && results[0].is_vgpr(),
             Opcode::WholeWave | Opcode::TableAddress => matches!(results, [result] if result.is_sgpr()),
@@ -173,7 +177,9 @@ impl<'a> Walk<'a> {
         match inst.opcode {
             Opcode::Label => self.label(inst)?,
             Opcode::Edge(taken) => self.edge(position, inst, taken)?,
-            Opcode::Machine(isa::Op::s_endpgm) => self.paths.iter_mut().for_each(|path| path.region = None),
+            Opcode::Machine(isa::Op::s_endpgm) | Opcode::Jump => {
+                self.paths.iter_mut().for_each(|path| path.region = None)
+            }
             _ => {
                 let is_run = self.paths[Graph::Linear as usize].region.is_some();
                 require!(is_run || self.paths[Graph::Logical as usize].region.is_none(), "the wave never gets here");

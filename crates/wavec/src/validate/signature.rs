@@ -2,11 +2,11 @@
 
 use super::{Verdict, require};
 use crate::hir::{
-    AtomicOp, Function, ImageFlags, ImageKind, ImageOp, Input, Node, Op, Relation, Scan, ScanKind, Space, Type, Wmma,
-    WmmaKind,
+    AtomicOp, Attribute, Derivative, Function, ImageFlags, ImageKind, ImageOp, Input, Node, Op, Relation, Scan,
+    ScanKind, Space, Type, Wmma, WmmaKind,
 };
 use Type::*;
-use wavec_isa::WaveSize;
+use wavec_isa::{Dim, WaveSize};
 
 const FLOATS: &[Type] = &[B16, B32, B64];
 const WORDS: &[Type] = &[B32, B64];
@@ -48,8 +48,8 @@ pub fn check(function: &Function, node: &Node, wave: WaveSize) -> Verdict {
     };
     let from = |sources: &[Type]| vec![types.arg_among(0, sources); args.len()];
     match node.op {
-        Nop | Else | Block | Loop | End | Barrier => types.are(&[Void], &[]),
-        If | Break => types.are(&[Void], &[Bool]),
+        Nop | Else | Block | Loop | End | Barrier | Exit => types.are(&[Void], &[]),
+        If | Break | Demote => types.are(&[Void], &[Bool]),
         Const if ty == Bool => imm_below(2),
         Const if ty == B16 => imm_below(1 << 16),
         Const => types.are(&[B32], &[]),
@@ -85,9 +85,22 @@ pub fn check(function: &Function, node: &Node, wave: WaveSize) -> Verdict {
         Load | Store | Atomic => memory(function, node, &types),
         ImageRead | ImageWrite => image(node, &types),
         Ballot => types.are(&[B64], &[Bool]),
-        Any | Elect => types.are_alike(&[Bool]),
+        Any | Elect | IsHelper => types.are_alike(&[Bool]),
         BitsBelowLane => types.are(&[B32], &[B64]),
         Scan => scan(node, &types, wave),
+        Register => types.are(&[B32], &[]).and(imm_below(2 * usize::from(wavec_isa::Operand::FIRST_VGPR))),
+        FirstLanes => types.are(&[Bool], &[B32]),
+        Interpolate => types.are(&[B16, B32], &[B32; 3]).and(attribute(node, if ty == B16 { 2 } else { 1 })),
+        VertexValue => types.are_alike(&[B32]).and(attribute(node, 3)),
+        Derivative => types.are_alike(&[B32]).and(imm_below(self::Derivative::ALL.len())),
+        Fetch => types.are(&[B128], &[B128, B32, B32]),
+        RingStore => types.are(&[Void], &[B128, B32, B32, B128]),
+        Export => types.are(&[Void], &[B32; 4]),
+        Jump => {
+            let mut codes = function.args(node).iter().skip(1).step_by(2);
+            require!(codes.all(|&code| function.constant(code).is_some()), "a register is not a constant");
+            types.are(&[Void], &[vec![B64], vec![B32; args.len() & !1]].concat())
+        }
         Wmma => {
             let factor = if self::Wmma::unpack(node.imm).kind == WmmaKind::I8ToI32 { B128 } else { B256 };
             let sum = if wave == WaveSize::W32 { B256 } else { B128 };
@@ -98,6 +111,12 @@ pub fn check(function: &Function, node: &Node, wave: WaveSize) -> Verdict {
 
 fn relation(node: &Node, foreign: Relation) -> Verdict {
     require!((Relation::all() - foreign).contains(node.relation()), "its relation is for another type");
+    Ok(())
+}
+
+fn attribute(node: &Node, parts: u8) -> Verdict {
+    let Attribute { slot, channel, part } = Attribute::unpack(node.imm);
+    require!(slot < 64 && channel < 4 && part < parts, "there is no such attribute");
     Ok(())
 }
 
@@ -133,8 +152,10 @@ fn is_float(op: AtomicOp) -> bool {
 
 fn image(node: &Node, types: &Types) -> Verdict {
     let ImageOp { kind, dim, flags, detail } = ImageOp::unpack(node.imm);
-    let (is_texel_buffer, samples) =
-        (flags.contains(ImageFlags::TEXEL_BUFFER), matches!(kind, ImageKind::Sample | ImageKind::Gather));
+    let (is_texel_buffer, samples) = (
+        flags.contains(ImageFlags::TEXEL_BUFFER),
+        matches!(kind, ImageKind::Sample | ImageKind::Gather | ImageKind::QueryLod),
+    );
     let is_write = matches!(kind, ImageKind::Store | ImageKind::Atomic);
     require!(is_write == (node.op == Op::ImageWrite), "its kind belongs to the other image operation");
     require!(!(samples && is_texel_buffer), "a texel buffer cannot be sampled");
@@ -149,8 +170,9 @@ fn image(node: &Node, types: &Types) -> Verdict {
     };
     let single_words = flags & (ImageFlags::OFFSET | ImageFlags::BIAS | ImageFlags::COMPARE | ImageFlags::LOD);
     let gradients = if flags.contains(ImageFlags::GRADIENTS) { 2 * dim.axes() } else { 0 };
-    let address =
-        if is_texel_buffer { 1 } else { single_words.bits().count_ones() as u8 + gradients + dim.coordinates() };
+    let coordinates =
+        if kind == ImageKind::QueryLod { dim.axes() + u8::from(dim == Dim::Cube) } else { dim.coordinates() };
+    let address = if is_texel_buffer { 1 } else { single_words.bits().count_ones() as u8 + gradients + coordinates };
     let mut args = vec![if is_texel_buffer { B128 } else { B256 }, if samples { B128 } else { B32 }, data];
     args.resize(args.len() + usize::from(address), B32);
     types.are(results, &args)

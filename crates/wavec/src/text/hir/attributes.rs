@@ -1,9 +1,10 @@
 //! The attributes of HIR nodes and declarations.
 
+use super::names_scope;
 use crate::abi::DescriptorKind;
 use crate::hir::{
-    Access, AtomicOp, Barrier, Binding, Class, FloatMode, ImageKind, ImageOp, Interface, Node, Op, Scan, ScanKind,
-    Space, Wmma, WmmaKind,
+    Access, AtomicOp, Attribute, Barrier, Binding, Derivative, Export, Fetch, FloatMode, ImageKind, ImageOp, Interface,
+    Node, Op, Scan, ScanKind, Space, Stage, Wmma, WmmaKind,
 };
 use crate::text::attributes::Syntax;
 use wavec_isa::Dim;
@@ -12,6 +13,7 @@ use wavec_isa::Dim;
 const MAX_WORKGROUP_SIZE: i64 = 1024;
 
 pub fn of_interface(syntax: &mut impl Syntax, interface: &mut Interface) {
+    syntax.variant(&mut interface.stage, &[Stage::Compute, Stage::Vertex, Stage::Fragment]);
     for (name, size) in ["x", "y", "z"].into_iter().zip(&mut interface.workgroup_size) {
         syntax.number_or(name, size, 1, 1..=MAX_WORKGROUP_SIZE);
     }
@@ -83,7 +85,32 @@ pub fn of_node(syntax: &mut impl Syntax, node: &mut Node) {
             node.imm = wmma.pack();
         }
         Op::Extract | Op::Half => syntax.number("index", &mut node.imm),
-        op if matches!(op.class(), Class::Control | Class::Merge) => return,
+        Op::Interpolate | Op::VertexValue => {
+            let mut attribute = Attribute::unpack(node.imm);
+            syntax.number("slot", &mut attribute.slot);
+            syntax.number("channel", &mut attribute.channel);
+            syntax.number("part", &mut attribute.part);
+            node.imm = attribute.pack();
+        }
+        Op::Derivative => {
+            let mut derivative = Derivative::ALL[node.imm as usize];
+            syntax.variant(&mut derivative, Derivative::ALL);
+            node.imm = derivative as u32;
+        }
+        Op::Fetch => {
+            let mut fetch = Fetch::unpack(node.imm);
+            syntax.number_or("offset", &mut fetch.offset, 0, 0..=4080);
+            syntax.number("format", &mut fetch.format);
+            node.imm = fetch.pack();
+        }
+        Op::Export => {
+            let mut export = Export::unpack(node.imm);
+            syntax.number("target", &mut export.target);
+            syntax.flag("done", &mut export.done);
+            syntax.flag("kills", &mut export.kills);
+            node.imm = export.pack();
+        }
+        op if names_scope(op) => return,
         _ => syntax.number("imm", &mut node.imm),
     }
     let mut flags = node.float_flags();

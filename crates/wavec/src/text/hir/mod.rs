@@ -9,5 +9,5 @@ use crate::hir::{Class, Op};
 
 /// Whether a node's `imm` is a scope, which stands before its arguments.
 fn names_scope(op: Op) -> bool {
-    matches!(op.class(), Class::Control | Class::Merge)
+    matches!(op.class(), Class::Control | Class::Merge) || op == Op::Demote
 }

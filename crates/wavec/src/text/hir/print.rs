@@ -2,9 +2,9 @@
 
 use super::{attributes, names_scope};
 use crate::analysis::{Facts, Traits};
-use crate::hir::{AtomicOp, Class, Function, Input, Interface, Node, Op, Type, Value};
+use crate::hir::{AtomicOp, Class, Function, Input, Interface, Node, Op, ScopeId, Type, Value};
 use crate::text::attributes::Printed;
-use crate::text::{list, name_of};
+use crate::text::{list, mir, name_of};
 use std::fmt::{self, Display};
 
 /// Deeper scopes are not indented further, so that the text stays linear in size.
@@ -59,6 +59,9 @@ pub fn node(function: &Function, value: Value) -> impl Display {
         if names_scope(node.op) {
             write!(f, " @{}", node.imm)?;
         }
+        if node.op == Op::Block && function.interface.discard_scope == Some(ScopeId(node.imm)) {
+            return f.write_str(" {discard}");
+        }
         let arguments = function.args(node).iter().enumerate().map(|(slot, &arg)| argument(function, node, slot, arg));
         write!(f, "{}{}", list(arguments), Printed::of(|syntax| attributes::of_node(syntax, &mut { *node })))
     })
@@ -77,6 +80,7 @@ fn argument(function: &Function, user: &Node, slot: usize, value: Value) -> Stri
         (Op::Const, Type::B16) => constant(imm, Some(half::f16::from_bits(imm as u16).to_f32())),
         (Op::Const, _) => constant(imm, user.op.name().starts_with('f').then(|| f32::from_bits(imm))),
         (Op::Input, _) if let Some(input) = Input::ALL.get(imm as usize) => format!("${}", name_of(input)),
+        (Op::Register, _) => format!("${}", mir::fixed(wavec_isa::Operand::new(imm as u16, 1))),
         _ => op.name().to_owned(),
     };
     if ty == Type::B32 { text } else { format!("{text}:{}", name_of(ty)) }

@@ -13,11 +13,12 @@ const CLASSES: [(char, Class); 5] =
     [('s', Class::Sgpr), ('m', Class::Mask), ('v', Class::Vgpr), ('h', Class::Half), ('l', Class::Linear)];
 
 /// The opcodes that the hardware does not have.
-const PSEUDO_OPCODES: [(&str, Opcode); 11] = [
+const PSEUDO_OPCODES: [(&str, Opcode); 12] = [
     ("copy", Opcode::Copy),
     ("pack", Opcode::Pack),
     ("whole_wave", Opcode::WholeWave),
     ("table_address", Opcode::TableAddress),
+    ("jump", Opcode::Jump),
     ("label", Opcode::Label),
     ("goto", Opcode::Edge(Taken::Always)),
     ("if_scc_set", Opcode::Edge(Taken::SccSet)),

@@ -65,7 +65,8 @@ impl Checker<'_> {
                 self.expect_branch(branch, 0, Taken::Always, address)?;
             }
             ([narrow, .., restore], false) => {
-                self.save_exec(inst, taken, narrow).map_err(at(narrow))?;
+                self.save_exec(program.sources(inst)[self.parameters(inst).len()], taken, narrow)
+                    .map_err(at(narrow))?;
                 self.moves(split + 1..range.end - 1)?;
                 self.restore_exec(restore).map_err(at(restore))?;
                 staying[Graph::Linear as usize].clone_from(&self.states[Graph::Linear as usize]);
@@ -102,9 +103,8 @@ impl Checker<'_> {
         halves.map(move |half| Ok((self.cell(saved.word(half / 2), half % 2)?, Content::SavedExec(half))))
     }
 
-    fn save_exec(&mut self, edge: &mir::Inst, taken: Taken, narrow: &Inst) -> Verdict {
-        require!(narrowing(narrow.op) == Some(taken), "other lanes copy than those that leave");
-        let mask = self.assignment.program.sources(edge)[self.parameters(edge).len()];
+    pub(super) fn save_exec(&mut self, mask: mir::Operand, taken: Taken, narrow: &Inst) -> Verdict {
+        require!(narrowing(narrow.op) == Some(taken), "exec is narrowed to other lanes");
         require!(!mask.is_none(), "the edge has no mask to copy under");
         if mask.is_temp() {
             self.expect(&mask, narrow.src[0])?;
@@ -113,10 +113,26 @@ impl Checker<'_> {
         cells.into_iter().try_for_each(|(cell, content)| self.write(cell, smallvec![content]))
     }
 
-    fn restore_exec(&self, restore: &Inst) -> Verdict {
+    pub(super) fn restore_exec(&self, restore: &Inst) -> Verdict {
         let sets_exec = matches!(restore.op, s_mov_b32 | s_mov_b64) && restore.dst[0].code() == Operand::EXEC_LO.code();
         let is_saved = |cell: Verdict<_>| cell.is_ok_and(|(cell, content)| self.read(cell).contains(&content));
         require!(sets_exec && self.exec_cells(restore.src[0]).all(is_saved), "exec is not restored");
+        Ok(())
+    }
+
+    pub(super) fn jump(&mut self, inst: &mir::Inst, range: Range<usize>) -> Verdict {
+        let (program, insts) = (self.assignment.program, &self.assignment.code.insts[range.clone()]);
+        let jump = insts.last().filter(|last| last.op == s_setpc_b64).ok_or("it was not emitted")?;
+        self.moves(range.start..range.end - 1)?;
+        let sources = program.sources(inst);
+        self.expect(&sources[0], jump.src[0]).map_err(at(jump))?;
+        for (index, (register, argument)) in program.results(inst).iter().zip(&sources[1..]).enumerate() {
+            for (content, half) in self.halves(argument, 0).into_iter().flatten().zip(0..) {
+                let is_there = self.read(self.cell(register.register(), half)?).contains(&content);
+                require!(is_there || self.is_undefined(content), "argument {index} is not in its register");
+            }
+        }
+        self.states = Default::default();
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use super::moves::Cell;
 use super::state::Content;
 use super::{Checker, Lanes, at};
-use crate::mir::{self, Class, Flags, Opcode, OperandKind};
+use crate::mir::{self, Class, Flags, Opcode, OperandKind, Taken};
 use crate::regalloc::Step;
 use crate::validate::{Verdict, require};
 use smallvec::smallvec;
@@ -29,24 +29,29 @@ impl Checker<'_> {
     pub(super) fn instruction(&mut self, inst: &mir::Inst, range: Range<usize>, step: Step) -> Verdict {
         let insts = &self.assignment.code.insts;
         let end = range.end - step.stores as usize;
-        if step.is_dropped {
-            let sets_exec =
-                |next: &Inst| next.op.name().starts_with("s_mov") && next.dst[0].code() == Operand::EXEC_LO.code();
-            require!(insts.get(range.end).is_some_and(sets_exec), "it was dropped, but nothing overrides it");
-            return self.moves(range);
-        }
-        let length = if inst.opcode == Opcode::TableAddress { TABLE_ADDRESS.len() } else { 1 };
+        let sets_exec =
+            |next: &Inst| next.op.name().starts_with("s_mov") && next.dst[0].code() == Operand::EXEC_LO.code();
+        require!(!step.is_dropped || insts.get(range.end).is_some_and(sets_exec), "nothing replaces what was dropped");
+        let is_exact = inst.flags.contains(Flags::EXACT);
+        let length = if is_exact || inst.opcode == Opcode::TableAddress { 3 } else { 1 } - usize::from(step.is_dropped);
         let start = end.checked_sub(length).filter(|&start| start >= range.start).ok_or("it was not emitted")?;
         self.moves(range.start..start)?;
-        let physical = &insts[start];
-        let outcome = match inst.opcode {
-            Opcode::Machine(op) => self.machine(inst, op, physical),
-            Opcode::TableAddress if !insts[start..end].iter().map(|inst| inst.op).eq(TABLE_ADDRESS) => {
-                Err("this is not the address of the table".into())
+        match (inst.opcode, &insts[start..end]) {
+            (_, []) => {}
+            (Opcode::Machine(op), [narrow, physical, restore @ ..]) => {
+                let unmasked = mir::Inst { sources: inst.sources - 1, ..*inst };
+                let mask = self.assignment.program.sources(inst)[unmasked.sources as usize];
+                self.save_exec(mask, Taken::LanesSet, narrow).map_err(at(narrow))?;
+                self.machine(&unmasked, op, physical).map_err(at(physical))?;
+                restore.iter().try_for_each(|restore| self.restore_exec(restore).map_err(at(restore)))?;
             }
-            _ => self.results(inst, physical),
-        };
-        outcome.map_err(at(physical))?;
+            (Opcode::Machine(op), [physical]) => self.machine(inst, op, physical).map_err(at(physical))?,
+            (opcode, own @ [first, ..]) => {
+                let is_address = own.iter().map(|inst| inst.op).eq(TABLE_ADDRESS);
+                require!(is_address == (opcode == Opcode::TableAddress), "something else was emitted");
+                self.results(inst, first).map_err(at(first))?;
+            }
+        }
         self.moves(end..range.end)
     }
 

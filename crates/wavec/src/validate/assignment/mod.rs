@@ -123,6 +123,7 @@ impl Checker<'_> {
             Opcode::Label => return self.label(inst, range),
             _ if self.states[Graph::Linear as usize].is_none() => return Ok(()),
             Opcode::Edge(taken) => return self.edge(position, taken, range),
+            Opcode::Jump => self.jump(inst, range)?,
             Opcode::Copy | Opcode::Pack => {
                 self.moves(range)?;
                 let (result, sources) = (program.results(inst)[0], program.sources(inst));
@@ -167,6 +168,10 @@ impl Checker<'_> {
         }
     }
 
+    fn is_undefined(&self, content: Content) -> bool {
+        self.states.iter().flatten().any(|state| state.is_undefined(content))
+    }
+
     /// What it takes to give a temporary these halves.
     fn renames(
         &self,
@@ -174,8 +179,7 @@ impl Checker<'_> {
         halves: [Option<Content>; 2],
     ) -> impl Iterator<Item = (Option<Content>, Content)> + use<> {
         let count = if self.assignment.program.class(temp) == Class::Half { 1 } else { 2 };
-        let is_defined = |old: &Content| !self.states.iter().flatten().any(|state| state.is_undefined(*old));
-        let olds = halves.map(|old| old.filter(is_defined));
+        let olds = halves.map(|old| old.filter(|&old| !self.is_undefined(old)));
         olds.into_iter().zip(0..count).map(move |(old, half)| (old, Content::Temp(temp, half)))
     }
 
