@@ -51,20 +51,20 @@ pub fn missing_operand() -> Error {
 }
 
 /// Checks a rule about types.
-#[inline]
+#[inline(always)]
 pub fn require(types_fit: bool) -> Result<()> {
     if types_fit { Ok(()) } else { Err(mistyped()) }
 }
 
 /// The first `N` operands, and the rest.
-#[inline]
+#[inline(always)]
 pub fn split<const N: usize>(operands: &[u32]) -> Result<([u32; N], &[u32])> {
     let (head, rest) = operands.split_first_chunk().ok_or_else(missing_operand)?;
     Ok((*head, rest))
 }
 
 /// The first `N` operands.
-#[inline]
+#[inline(always)]
 pub fn first<const N: usize>(operands: &[u32]) -> Result<[u32; N]> {
     Ok(split(operands)?.0)
 }

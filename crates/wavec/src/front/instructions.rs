@@ -3,47 +3,101 @@
 use super::constants::undef;
 use super::errors::{first, invalid, split, unsupported};
 use super::interface::flags_of_fast_math;
-use super::ops::MIXED_DOT2;
+use super::ops::{MIXED_DOT2, direct_operation};
 use super::types::Scalar;
-use super::values::Entry;
+use super::values::{Entry, Kind};
 use super::{Result, Translator};
 use crate::hir::FloatFlags;
 use spirv::{Decoration, Op};
 use wavec_spirv::{Id, Instruction};
 
 impl Translator<'_> {
-    /// Translates anything but control flow.
-    #[inline]
+    /// Translates anything but control flow. The most common instructions have arms of their own,
+    /// into which their short paths are inlined.
+    #[inline(always)]
     pub(super) fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
         use Op::*;
         let operands = instruction.operands;
         let Some(op) = instruction.op() else { return self.newer_instruction(instruction) };
-        let (id, result) = match (op, operands) {
-            (Load, &[_, id, pointer, ref access @ ..]) => (id, self.load(pointer, access)?),
-            (Store, &[pointer, value, ref access @ ..]) => return self.store(pointer, value, access),
-            (AccessChain | InBoundsAccessChain, &[ty, id, base, ref indices @ ..]) => {
-                (id, self.access_chain(ty, base, indices)?)
-            }
-            (Variable, &[ty, id, _, ref initializer @ ..]) => (id, self.local_variable(ty, id, initializer.first())?),
-            (Line | NoLine | Nop | AssumeTrueKHR | LifetimeStart | LifetimeStop, _) => return Ok(()),
-            (ExtInst | ExtInstWithForwardRefsKHR, &[ty, id, set, code, ref operands @ ..]) => {
-                if !self.is_glsl(set)? {
-                    return Ok(());
+        match op {
+            Load => {
+                let ([_, id, pointer], access) = split(operands)?;
+                match self.values.get(pointer) {
+                    cells @ Entry { kind: Kind::Cells, .. } => self.load_cells(id, cells),
+                    _ => self.load(pointer, access).and_then(|result| self.define_reference(id, result)),
                 }
-                self.begin_floats(ty, id)?;
-                (id, self.glsl(code, ty, operands)?)
             }
-            (CopyMemory, _) => return self.copy_memory(operands),
-            (ImageWrite, _) => return self.image_write(operands),
-            (AtomicStore, _) => return self.atomic_store(operands),
-            (ControlBarrier, _) => return self.control_barrier(first(operands)?),
-            (MemoryBarrier, _) => return self.memory_barrier(first(operands)?),
-            (CooperativeMatrixStoreKHR, _) => return self.cooperative_store(operands),
-            (_, &[ty, id, ref operands @ ..]) => (id, self.operation(op, ty, id, operands)?),
-            _ => return Err(unsupported(format_args!("Op{op:?} with {} operands", operands.len()))),
+            Store => split(operands).and_then(|([pointer, value], access)| self.store(pointer, value, access)),
+            AccessChain | InBoundsAccessChain => {
+                let ([ty, id, base], indices) = split(operands)?;
+                let result = self.access_chain(ty, base, indices)?;
+                self.define_reference(id, result)
+            }
+            CompositeExtract => {
+                let ([_, id, composite], indices) = split(operands)?;
+                let result = self.extract(composite, indices)?;
+                self.values.define(id, result)
+            }
+            Variable => {
+                let ([ty, id, _], initializer) = split(operands)?;
+                let result = self.local_variable(ty, id, initializer.first())?;
+                self.values.define(id, result)
+            }
+            IAdd | ISub | IMul | BitwiseAnd | BitwiseOr | BitwiseXor | FAdd | FMul => self.simple_binary(op, operands),
+            Line | NoLine | Nop | AssumeTrueKHR | LifetimeStart | LifetimeStop => Ok(()),
+            ExtInst | ExtInstWithForwardRefsKHR => {
+                let ([ty, id, set, code], operands) = split(operands)?;
+                if self.is_glsl(set)? { self.extended_instruction(code, ty, id, operands) } else { Ok(()) }
+            }
+            _ => self.other_instruction(op, operands),
+        }
+    }
+
+    /// Defines a result that may lead to a descriptor.
+    #[inline(always)]
+    fn define_reference(&mut self, id: Id, result: Entry) -> Result<()> {
+        self.values.define(id, result)?;
+        if self.modes.has_non_uniform { self.apply_non_uniform(id) } else { Ok(()) }
+    }
+
+    /// An instruction that is one HIR operation for each scalar, unless its type is unusual.
+    #[inline(never)]
+    fn simple_binary(&mut self, op: Op, operands: &[u32]) -> Result<()> {
+        let [ty, id, a, b] = first(operands)?;
+        let result = self.value_type(ty)?;
+        let Some(direct) = direct_operation(op, result.scalar).filter(|_| result.len <= 4) else {
+            return self.other_instruction(op, operands);
         };
-        let result = if self.modes.has_non_uniform { self.apply_non_uniform(id, result) } else { result };
+        let (a, b) = (self.value(a)?, self.value(b)?);
+        self.begin_floats(result.scalar, id);
+        let result = self.direct(direct, result, [a, b])?;
         self.values.define(id, result)
+    }
+
+    #[inline(never)]
+    fn extended_instruction(&mut self, code: u32, ty: Id, id: Id, operands: &[u32]) -> Result<()> {
+        let result = self.value_type(ty)?;
+        self.begin_floats(result.scalar, id);
+        let result = self.glsl(code, result, operands)?;
+        self.values.define(id, result)
+    }
+
+    #[inline(never)]
+    fn other_instruction(&mut self, op: Op, operands: &[u32]) -> Result<()> {
+        use Op::*;
+        match (op, operands) {
+            (CopyMemory, _) => self.copy_memory(operands),
+            (ImageWrite, _) => self.image_write(operands),
+            (AtomicStore, _) => self.atomic_store(operands),
+            (ControlBarrier, _) => self.control_barrier(first(operands)?),
+            (MemoryBarrier, _) => self.memory_barrier(first(operands)?),
+            (CooperativeMatrixStoreKHR, _) => self.cooperative_store(operands),
+            (_, &[ty, id, ref operands @ ..]) => {
+                let result = self.operation(op, ty, id, operands)?;
+                self.define_reference(id, result)
+            }
+            _ => Err(unsupported(format_args!("Op{op:?} with {} operands", operands.len()))),
+        }
     }
 
     #[inline]
@@ -74,7 +128,8 @@ impl Translator<'_> {
             FConvert if self.module.may_use(Decoration::FPRoundingMode) => self.rounded_conversion(ty, id, operands),
             _ => {
                 if is_in(FNegate, Dot) || op == FmaKHR {
-                    self.begin_floats(ty, id)?;
+                    let scalar = self.value_type(ty)?.scalar;
+                    self.begin_floats(scalar, id);
                 }
                 self.pure_operation(op, ty, operands)
             }
@@ -138,29 +193,40 @@ impl Translator<'_> {
     }
 
     /// Sets the flags for the float operations that make up the result `id`.
-    #[inline]
-    fn begin_floats(&mut self, ty: Id, id: Id) -> Result<()> {
-        let scalar = self.value_type(ty)?.scalar;
-        let mut flags = self.modes.float_flags(scalar);
+    #[inline(always)]
+    fn begin_floats(&mut self, scalar: Scalar, id: Id) {
+        self.builder.float_flags = self.modes.float_flags(scalar);
         if self.modes.has_float_decorations {
-            for found in self.module.decorations(id) {
-                match found.decoration {
-                    Decoration::NoContraction => flags |= FloatFlags::PRECISE,
-                    Decoration::FPFastMathMode => flags = flags_of_fast_math(found.value),
-                    _ => {}
-                }
+            self.apply_float_decorations(id);
+        }
+    }
+
+    #[inline(never)]
+    fn apply_float_decorations(&mut self, id: Id) {
+        let flags = &mut self.builder.float_flags;
+        for found in self.module.decorations(id) {
+            match found.decoration {
+                Decoration::NoContraction => *flags |= FloatFlags::PRECISE,
+                Decoration::FPFastMathMode => *flags = flags_of_fast_math(found.value),
+                _ => {}
             }
         }
-        self.builder.float_flags = flags;
-        Ok(())
     }
 
     /// Whether an instruction set is GLSL.std.450, as against one without meaning for the code.
     #[inline]
-    fn is_glsl(&self, set: Id) -> Result<bool> {
+    fn is_glsl(&mut self, set: Id) -> Result<bool> {
+        if self.last_set.is_none_or(|(last, _)| last != set) {
+            self.last_set = Some((set, self.classify_set(set)?));
+        }
+        Ok(self.last_set == Some((set, true)))
+    }
+
+    #[inline(never)]
+    fn classify_set(&self, set: Id) -> Result<bool> {
         let import = self.module.declaration(set).filter(|import| import.is(Op::ExtInstImport));
         let import = import.ok_or_else(|| invalid(format_args!("%{set} is not an instruction set")))?;
-        // Debug information is most of some modules, so the name is compared by the word.
+        // Sets alternate often in modules with debug information, so the name is compared by the word.
         let starts_with = |name: &[u8; 12]| {
             import.operands.get(1..4) == Some(&[0, 1, 2].map(|index| u32::from_le_bytes(name.as_chunks().0[index])))
         };

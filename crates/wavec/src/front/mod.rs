@@ -53,6 +53,8 @@ struct Translator<'a> {
     work: u64,
     /// Set together with an error that another walk will avoid.
     must_restart: bool,
+    /// The last extended instruction set, and whether it is GLSL.std.450.
+    last_set: Option<(wavec_spirv::Id, bool)>,
 }
 
 impl Frontend {
@@ -63,7 +65,7 @@ impl Frontend {
         let entry = interface::choose_entry_point(module, options)?;
         let modes = interface::Modes::of_module(module)?;
         outline.scan(module)?;
-        let (work, must_restart) = (0, false);
+
         let mut translator = Translator {
             module,
             options,
@@ -75,8 +77,9 @@ impl Frontend {
             memory,
             flow,
             modes,
-            work,
-            must_restart,
+            work: 0,
+            must_restart: false,
+            last_set: None,
         };
         let empty = translator.builder.checkpoint();
         loop {

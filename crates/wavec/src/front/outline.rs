@@ -297,46 +297,60 @@ impl Outline {
             let instruction = next(instructions)?;
             let offset = instruction.offset;
             let Some(op) = instruction.op() else { continue };
-            match (op, instruction.operands) {
-                (Op::Load | Op::ArrayLength | Op::ImageTexelPointer, &[_, _, pointer, ..]) => {
-                    self.read(pointer, block, offset);
+            match op {
+                Op::Load | Op::ArrayLength | Op::ImageTexelPointer => {
+                    self.read(instruction.first::<3>()?[2], block, offset)
                 }
-                (Op::Store, &[pointer, ..]) => self.store(pointer, block, offset),
-                (Op::AccessChain | Op::InBoundsAccessChain, &[_, id, base, ..]) => self.derive(id, base, offset)?,
-                (Op::CopyObject, &[_, id, base]) => self.derive(id, base, 0)?,
-                (Op::Phi, _) => self[block].body = instruction.end(),
-                (Op::Variable, &[ty, id, ..]) if is_entry => self.add_variable([ty, id], false)?,
-                (Op::Variable, _) => return Err(invalid("a variable is declared outside the first block")),
-                (Op::CopyMemory, &[target, source, ..]) => {
+                Op::Store => self.store(instruction.first::<1>()?[0], block, offset),
+                Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => {
+                    let [_, id, base] = instruction.first()?;
+                    self.derive(id, base, if op == Op::CopyObject { 0 } else { offset })?;
+                }
+                Op::Phi => self[block].body = instruction.end(),
+                Op::Variable if is_entry => self.add_variable(instruction.first()?, false)?,
+                Op::Variable => return Err(invalid("a variable is declared outside the first block")),
+                Op::CopyMemory => {
+                    let [target, source] = instruction.first()?;
                     self.read(source, block, offset);
                     self.store(target, block, offset);
                 }
-                (Op::FunctionCall, &[_, _, callee, ref arguments @ ..]) => {
+                Op::FunctionCall => {
+                    let ([_, _, callee], arguments) = instruction.split()?;
                     self.writes.push(Write::Call(callee));
                     arguments.iter().for_each(|&argument| self.update(argument, block, offset));
                 }
-                (Op::ExtInst, &[_, _, _, code, _, pointer])
-                    if code == GlslStd450Op::Modf as u32 || code == GlslStd450Op::Frexp as u32 =>
-                {
-                    self.update(pointer, block, offset);
+                Op::ExtInst => {
+                    if let &[_, _, _, code, _, pointer] = instruction.operands
+                        && (code == GlslStd450Op::Modf as u32 || code == GlslStd450Op::Frexp as u32)
+                    {
+                        self.update(pointer, block, offset);
+                    }
                 }
-                (Op::SelectionMerge, &[merge, ..]) => {
-                    self.mention(merge, first_block)?;
+                Op::SelectionMerge | Op::LoopMerge => {
+                    let merge = self.mention(instruction.first::<1>()?[0], first_block)?;
+                    if op == Op::LoopMerge {
+                        let [_, continue_target, control] = instruction.first()?;
+                        let continue_target = self.mention(continue_target, first_block)?;
+                        self.open_loop(block, merge, continue_target, control);
+                    }
                     self[block].end = offset;
                     return self.end_block(module, block, &next_terminator(instructions)?, first_block);
                 }
-                (Op::LoopMerge, &[merge, continue_target, control, ..]) => {
-                    let (merge, continue_target) =
-                        (self.mention(merge, first_block)?, self.mention(continue_target, first_block)?);
-                    self.open_loop(block, merge, continue_target, control);
-                    self[block].end = offset;
-                    return self.end_block(module, block, &next_terminator(instructions)?, first_block);
-                }
-                _ if is_terminator(op) => {
+                Op::Branch
+                | Op::BranchConditional
+                | Op::Switch
+                | Op::Return
+                | Op::ReturnValue
+                | Op::Unreachable
+                | Op::Kill
+                | Op::TerminateInvocation
+                | Op::IgnoreIntersectionKHR
+                | Op::TerminateRayKHR
+                | Op::EmitMeshTasksEXT => {
                     self[block].end = offset;
                     return self.end_block(module, block, &instruction, first_block);
                 }
-                (Op::Label | Op::FunctionEnd | Op::Function, _) => return Err(invalid("a block has no terminator")),
+                Op::Label | Op::FunctionEnd | Op::Function => return Err(invalid("a block has no terminator")),
                 _ => {}
             }
         }
@@ -506,24 +520,6 @@ impl Outline {
             }
         }
     }
-}
-
-fn is_terminator(op: Op) -> bool {
-    use Op::*;
-    matches!(
-        op,
-        Branch
-            | BranchConditional
-            | Switch
-            | Return
-            | ReturnValue
-            | Unreachable
-            | Kill
-            | TerminateInvocation
-            | IgnoreIntersectionKHR
-            | TerminateRayKHR
-            | EmitMeshTasksEXT
-    )
 }
 
 fn next_terminator<'a>(instructions: &mut Instructions<'a>) -> Result<Instruction<'a>> {

@@ -199,14 +199,14 @@ impl Types {
     }
 
     /// An entry for a value of this type, without its scalars yet.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&self, ty: TypeId) -> Entry {
         let info = &self[ty];
         Entry { kind: Kind::Value, scalar: info.scalar, ty, at: 0, len: info.len }
     }
 
     /// The type of a constant index into a composite, and the index of its first scalar.
-    #[inline]
+    #[inline(always)]
     pub fn part(&self, ty: TypeId, index: u32) -> Option<(TypeId, u32)> {
         let info = &self[ty];
         match info.shape {
@@ -289,7 +289,7 @@ impl Types {
 }
 
 impl Translator<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn type_of(&mut self, id: Id) -> Result<TypeId> {
         match self.values.get(id) {
             Entry { kind: Kind::ValueType | Kind::OtherType, ty, .. } => Ok(ty),
@@ -298,12 +298,17 @@ impl Translator<'_> {
     }
 
     /// An entry for a value of the type `id`, without its scalars yet.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value_type(&mut self, id: Id) -> Result<Entry> {
         match self.values.get(id) {
             entry @ Entry { kind: Kind::ValueType, .. } => Ok(Entry { kind: Kind::Value, ..entry }),
-            _ => self.type_of(id).and_then(|ty| self.as_value_type(ty)),
+            _ => self.other_value_type(id),
         }
+    }
+
+    #[inline(never)]
+    fn other_value_type(&mut self, id: Id) -> Result<Entry> {
+        self.type_of(id).and_then(|ty| self.as_value_type(ty))
     }
 
     #[inline]
@@ -326,7 +331,7 @@ impl Translator<'_> {
     }
 
     /// Checks that the scalars of a value are those of the type `ty`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn require_type(&mut self, value: Entry, ty: TypeId) -> Result<()> {
         if value.ty == ty { Ok(()) } else { self.require_same_scalars(value, ty) }
     }

@@ -83,12 +83,12 @@ impl Values {
         self.pending.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: Id) -> Entry {
         self.entries.get(id)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn define(&mut self, id: Id, entry: Entry) -> Result<()> {
         *self.entries.entry(id)? = entry;
         self.locals.push(id);
@@ -159,7 +159,7 @@ impl Values {
 
 impl Translator<'_> {
     /// What an operand stands for. This may add to the pool.
-    #[inline]
+    #[inline(always)]
     pub(super) fn entry(&mut self, id: Id) -> Result<Entry> {
         match self.values.get(id) {
             Entry { kind: Kind::Unset | Kind::Lost, .. } => self.missing_entry(id),
@@ -180,7 +180,7 @@ impl Translator<'_> {
     }
 
     /// An operand that is a list of scalars. This may add to the pool.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, id: Id) -> Result<Entry> {
         match self.values.get(id) {
             entry @ Entry { kind: Kind::Value, .. } => Ok(entry),
@@ -209,7 +209,7 @@ impl Translator<'_> {
     }
 
     /// An operand that is one scalar of this kind.
-    #[inline]
+    #[inline(always)]
     pub(super) fn scalar(&mut self, id: Id, scalar: Scalar) -> Result<Value> {
         let value = self.value(id)?;
         require(value.scalar == scalar && value.len == 1)?;
@@ -217,15 +217,20 @@ impl Translator<'_> {
     }
 
     /// An integer operand of any width, as a `B32`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn index(&mut self, id: Id) -> Result<Value> {
         let value = self.value(id)?;
         require(value.scalar.is_int() && value.len == 1)?;
-        Ok(self.convert_integer(self.at(value, 0), value.scalar, Scalar::I32, false))
+        let index = self.at(value, 0);
+        Ok(if value.scalar == Scalar::I32 {
+            index
+        } else {
+            self.convert_integer(index, value.scalar, Scalar::I32, false)
+        })
     }
 
     /// One scalar of a value.
-    #[inline]
+    #[inline(always)]
     pub(super) fn at(&self, value: Entry, index: u32) -> Value {
         self.values.pool[(value.at + index) as usize]
     }
@@ -235,7 +240,7 @@ impl Translator<'_> {
     }
 
     /// A value like `result`, from a function of each scalar's index that leaves the pool alone.
-    #[inline]
+    #[inline(always)]
     pub(super) fn produce(&mut self, result: Entry, mut scalar: impl FnMut(&mut Self, u32) -> Value) -> Entry {
         let at = self.values.end();
         for index in 0..result.len {
@@ -246,7 +251,7 @@ impl Translator<'_> {
     }
 
     /// [`Self::produce`] from the scalars that stand at one index in each of the operands.
-    #[inline]
+    #[inline(always)]
     pub(super) fn map<const N: usize>(
         &mut self,
         result: Entry,

@@ -225,17 +225,16 @@ impl Function {
     }
 
     /// The bits of a constant of up to 64 bits.
-    #[inline]
+    #[inline(always)]
     pub fn wide_constant(&self, value: Value) -> Option<u64> {
         let node = &self[value];
-        match (node.op, node.ty) {
-            (Op::Const, _) => Some(node.imm.into()),
-            (Op::Vector, Type::B64) => {
-                let words = self.args(node);
-                Some(u64::from(self.constant(words[0])?) | u64::from(self.constant(words[1])?) << 32)
-            }
-            _ => None,
-        }
+        if node.ty == Type::B64 { self.constant_pair(node) } else { (node.op == Op::Const).then_some(node.imm.into()) }
+    }
+
+    #[inline(never)]
+    fn constant_pair(&self, node: &Node) -> Option<u64> {
+        let (Op::Vector, &[low, high]) = (node.op, self.args(node)) else { return None };
+        Some(u64::from(self.constant(low)?) | u64::from(self.constant(high)?) << 32)
     }
 
     /// The field of which `value` is the zero extension.

@@ -166,6 +166,10 @@ impl Translator<'_> {
             offset = instruction.end();
         }
         let mut terminator = self.module.instruction(end)?;
+        if let (true, &[target]) = (terminator.is(Op::Branch), terminator.operands) {
+            self.spend(terminator.end() - start)?;
+            return Ok(Next::Jump { from: block, to: self.outline.block(target)? });
+        }
         let mut merge = None;
         if terminator.is(Op::SelectionMerge) {
             merge = Some(self.outline.block(terminator.first::<1>()?[0])?);

@@ -12,7 +12,7 @@ use crate::front::errors::invalid;
 use crate::front::outline::BlockId;
 use crate::front::values::{self, Entry, Kind, Run};
 use crate::front::{Result, Translator, memory};
-use crate::hir::{Checkpoint, Class, Op, ScopeId, Space};
+use crate::hir::{Checkpoint, Class, Node, Op, ScopeId, Space};
 use spirv::LoopControl;
 use wavec_spirv::Id;
 
@@ -56,6 +56,20 @@ struct Body {
     has_loads: bool,
     /// Whether it has effects or control flow.
     is_complex: bool,
+}
+
+impl Body {
+    fn add(&mut self, nodes: &[Node]) {
+        let costs = |node: &&Node| !matches!(node.op.class(), Class::Leaf | Class::Free | Class::Control);
+        self.size += nodes.iter().filter(costs).count() as u32;
+        self.is_complex = self.is_complex
+            || nodes.iter().any(|node| matches!(node.op.class(), Class::Effect | Class::CrossLane | Class::Control));
+        let is_remote = |node: &Node| {
+            node.op == Op::ImageRead
+                || (node.op == Op::Load && matches!(node.memory().space, Space::Buffer | Space::Global))
+        };
+        self.has_loads = self.has_loads || (!self.is_complex && nodes.iter().any(is_remote));
+    }
 }
 
 /// The indices of local arrays that only folded to constants.
@@ -284,14 +298,7 @@ impl Translator<'_> {
         let indices = std::mem::take(&mut self.flow.unroller.indices);
         let attempt = self.flow.unroller.innermost();
         let nodes = &self.builder.function.nodes;
-        for node in &nodes[attempt.first_node..] {
-            let class = node.op.class();
-            attempt.body.size += u32::from(!matches!(class, Class::Leaf | Class::Free | Class::Control));
-            attempt.body.has_loads |= node.op == Op::ImageRead
-                || (node.op == Op::Load && matches!(node.memory().space, Space::Buffer | Space::Global));
-            attempt.body.is_complex |=
-                matches!(class, Class::Effect | Class::CrossLane) || matches!(node.op, Op::If | Op::Break);
-        }
+        attempt.body.add(&nodes[attempt.first_node..]);
         attempt.indices = [attempt.indices[1], indices];
         attempt.earlier_indices.add(indices);
         attempt.iteration += 1;

@@ -41,37 +41,44 @@ impl Operands {
 }
 
 impl Translator<'_> {
-    #[inline]
+    /// Defines `id` as the present value of some cells.
+    #[inline(always)]
+    pub(in crate::front) fn load_cells(&mut self, id: Id, cells: Entry) -> Result<()> {
+        let value =
+            self.produce(Entry { kind: Kind::Value, ..cells }, |this, index| this.cells.value(cells.at + index));
+        self.values.define(id, value)?;
+        self.spend(cells.len)
+    }
+
+    #[inline(never)]
     pub(in crate::front) fn load(&mut self, pointer: Id, operands: &[u32]) -> Result<Entry> {
-        let entry = self.entry(pointer)?;
-        if entry.kind == Kind::Cells {
-            self.spend(entry.len)?;
-            return Ok(
-                self.produce(Entry { kind: Kind::Value, ..entry }, |this, index| this.cells.value(entry.at + index))
-            );
-        }
-        let pointer = self.pointer(entry)?;
+        let pointer = self.entry(pointer).and_then(|entry| self.pointer(entry))?;
         self.load_through(&pointer, Operands::parse(operands)?.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::front) fn store(&mut self, pointer: Id, value: Id, operands: &[u32]) -> Result<()> {
         let value = self.value(value)?;
-        self.store_at(pointer, value, Operands::parse(operands)?.0)
+        match self.values.get(pointer) {
+            cells @ Entry { kind: Kind::Cells, .. } => self.store_cells(cells, value),
+            _ => self.store_at(pointer, value, Operands::parse(operands)?.0),
+        }
     }
 
-    #[inline]
-    pub(in crate::front) fn store_at(&mut self, pointer: Id, value: Entry, operands: Operands) -> Result<()> {
-        let entry = self.entry(pointer)?;
-        if entry.kind != Kind::Cells {
-            let pointer = self.pointer(entry)?;
-            return self.store_through(&pointer, value, operands);
-        }
-        self.require_type(value, entry.ty)?;
-        for (&value, cell) in self.values.scalars(value).iter().zip(entry.at..) {
-            self.cells.assign(cell, self.builder.visible(value));
+    #[inline(always)]
+    fn store_cells(&mut self, cells: Entry, value: Entry) -> Result<()> {
+        self.require_type(value, cells.ty)?;
+        for index in 0..value.len {
+            let scalar = self.builder.visible(self.at(value, index));
+            self.cells.assign(cells.at + index, scalar);
         }
         self.spend(value.len)
+    }
+
+    #[inline(never)]
+    pub(in crate::front) fn store_at(&mut self, pointer: Id, value: Entry, operands: Operands) -> Result<()> {
+        let pointer = self.entry(pointer).and_then(|entry| self.pointer(entry))?;
+        self.store_through(&pointer, value, operands)
     }
 
     pub(in crate::front) fn copy_memory(&mut self, operands: &[u32]) -> Result<()> {

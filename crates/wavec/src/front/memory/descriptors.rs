@@ -20,20 +20,18 @@ impl Translator<'_> {
         Ok(Entry { kind: Kind::Handle, ty: pointer.pointee, at: index, len: index, ..Entry::default() })
     }
 
-    /// The result `id`, marked if it is decorated as differing between lanes.
-    pub(in crate::front) fn apply_non_uniform(&mut self, id: Id, result: Entry) -> Entry {
+    /// Marks the result `id` if it is decorated as differing between lanes.
+    pub(in crate::front) fn apply_non_uniform(&mut self, id: Id) -> Result<()> {
+        let result = self.values.get(id);
         if !matches!(result.kind, Kind::Pointer | Kind::Handle)
             || self.module.decoration(id, Decoration::NonUniform).is_none()
         {
-            return result;
+            return Ok(());
         }
         let mut mark =
             |index: u32| self.memory.add(Pointer { is_non_uniform: true, ..self.memory.pointers[index as usize] });
-        Entry {
-            at: mark(result.at),
-            len: if result.kind == Kind::Handle { mark(result.len) } else { result.len },
-            ..result
-        }
+        let (at, len) = (mark(result.at), if result.kind == Kind::Handle { mark(result.len) } else { result.len });
+        self.values.define(id, Entry { at, len, ..result })
     }
 
     #[inline]

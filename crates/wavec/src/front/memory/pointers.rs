@@ -77,7 +77,7 @@ impl Translator<'_> {
         self.assemble(result, &[address])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::front) fn access_chain(&mut self, ty: Id, base: Id, mut indices: &[Id]) -> Result<Entry> {
         let mut entry = self.entry(base)?;
         while entry.kind == Kind::Cells {
@@ -133,7 +133,7 @@ impl Translator<'_> {
         Ok(Some(self.types[ty].stride).filter(|&stride| stride != 0).unwrap_or(self.types[pointee].size))
     }
 
-    #[inline]
+    #[inline(never)]
     fn follow(&mut self, ty: Id, mut pointer: Pointer, indices: &[Id]) -> Result<Entry> {
         for &id in indices {
             require(pointer.element.is_none())?;

@@ -1,6 +1,6 @@
 //! The core instructions with one or two operands: sorts them out, and compares.
 
-use crate::front::errors::{require, unsupported};
+use crate::front::errors::{mistyped, require, unsupported};
 use crate::front::types::Scalar;
 use crate::front::values::Entry;
 use crate::front::{Result, Translator};
@@ -15,6 +15,30 @@ const GREATER: Relation = Relation::GREATER;
 const SIGNED: Relation = Relation::SIGNED;
 const UNORDERED: Relation = Relation::UNORDERED;
 
+/// The HIR operation that a binary instruction is for each scalar of this kind, if it is one. The
+/// low bits of these integer results depend on no higher ones, so they serve every width.
+#[inline(always)]
+pub fn direct_operation(op: spirv::Op, scalar: Scalar) -> Option<Op> {
+    use spirv::Op::*;
+    let (is_int, is_bool, is_unpacked) =
+        (scalar.is_int(), scalar == Scalar::Bool, matches!(scalar, Scalar::F32 | Scalar::F64));
+    let (direct, fits) = match op {
+        IAdd => (Op::Add, is_int),
+        ISub => (Op::Sub, is_int),
+        IMul => (Op::Mul, is_int),
+        BitwiseAnd => (Op::And, is_int),
+        BitwiseOr => (Op::Or, is_int),
+        BitwiseXor => (Op::Xor, is_int),
+        LogicalAnd => (Op::And, is_bool),
+        LogicalOr => (Op::Or, is_bool),
+        LogicalNotEqual => (Op::Xor, is_bool),
+        FAdd => (Op::FAdd, is_unpacked),
+        FMul => (Op::FMul, is_unpacked),
+        _ => return None,
+    };
+    fits.then_some(direct)
+}
+
 impl Translator<'_> {
     /// For an instruction with one operand, `b` is `a`.
     #[inline]
@@ -26,20 +50,12 @@ impl Translator<'_> {
             FAdd | FSub | FMul | FDiv | FMod | FRem | FNegate | VectorTimesScalar | MatrixTimesScalar => {
                 self.float_arithmetic(op, result, operands)
             }
-            IAdd => self.bitwise(Op::Add, result, operands, result.scalar.is_int()),
-            ISub => self.bitwise(Op::Sub, result, operands, result.scalar.is_int()),
-            IMul => self.bitwise(Op::Mul, result, operands, result.scalar.is_int()),
-            BitwiseAnd => self.bitwise(Op::And, result, operands, result.scalar.is_int()),
-            BitwiseOr => self.bitwise(Op::Or, result, operands, result.scalar.is_int()),
-            BitwiseXor => self.bitwise(Op::Xor, result, operands, result.scalar.is_int()),
-            Not => self.bitwise(Op::Not, result, operands, result.scalar.is_int()),
-            LogicalAnd => self.bitwise(Op::And, result, operands, result.scalar == Scalar::Bool),
-            LogicalOr => self.bitwise(Op::Or, result, operands, result.scalar == Scalar::Bool),
-            LogicalNotEqual => self.bitwise(Op::Xor, result, operands, result.scalar == Scalar::Bool),
-            LogicalNot => self.bitwise(Op::Not, result, operands, result.scalar == Scalar::Bool),
+            IAdd | ISub | IMul | BitwiseAnd | BitwiseOr | BitwiseXor | LogicalAnd | LogicalOr | LogicalNotEqual => {
+                self.direct(direct_operation(op, result.scalar).ok_or_else(mistyped)?, result, operands)
+            }
+            Not | LogicalNot => self.complement(result, a),
             LogicalEqual => {
-                let differ = self.bitwise(Op::Xor, result, operands, result.scalar == Scalar::Bool)?;
-                self.bitwise(Op::Not, result, [differ; 2], true)
+                self.arithmetic(LogicalNotEqual, result, a, b).and_then(|differ| self.complement(result, differ))
             }
             Any => self.fold_truths(Op::Or, result, a),
             All => self.fold_truths(Op::And, result, a),
@@ -85,14 +101,18 @@ impl Translator<'_> {
         }
     }
 
-    /// An operation whose low bits depend on no higher ones, so that it serves every width.
-    #[inline]
-    fn bitwise(&mut self, op: Op, result: Entry, [a, b]: [Entry; 2], is_typed: bool) -> Result<Entry> {
-        require(is_typed && a.is_like(result) && b.is_like(result))?;
+    #[inline(always)]
+    pub(in crate::front) fn direct(&mut self, op: Op, result: Entry, [a, b]: [Entry; 2]) -> Result<Entry> {
+        require(a.is_like(result) && b.is_like(result))?;
         let ty = result.scalar.hir();
-        Ok(self.map(result, [a, b], |this, [a, b]| {
-            this.builder.pure(op, ty, [a, if op == Op::Not { Value::UNDEF } else { b }, Value::UNDEF], 0)
+        Ok(self.produce(result, |this, index| {
+            this.builder.pure(op, ty, [this.at(a, index), this.at(b, index), Value::UNDEF], 0)
         }))
+    }
+
+    fn complement(&mut self, result: Entry, a: Entry) -> Result<Entry> {
+        require(a.is_like(result) && (a.scalar.is_int() || a.scalar == Scalar::Bool))?;
+        Ok(self.map(result, [a], |this, [x]| this.builder.unary(Op::Not, x)))
     }
 
     fn fold_truths(&mut self, op: Op, result: Entry, vector: Entry) -> Result<Entry> {

@@ -52,7 +52,7 @@ impl Translator<'_> {
 
     /// The part of a composite at constant indices, and the index that is left if that part is a
     /// cooperative matrix.
-    #[inline]
+    #[inline(always)]
     fn locate(&self, mut part: Entry, indices: &[u32]) -> Result<(Entry, Option<u32>)> {
         for (depth, &index) in indices.iter().enumerate() {
             let Some((ty, first)) = self.types.part(part.ty, index) else {
@@ -65,7 +65,7 @@ impl Translator<'_> {
         Ok((part, None))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::front) fn extract(&mut self, composite: Id, indices: &[u32]) -> Result<Entry> {
         let composite = self.value(composite)?;
         match self.locate(composite, indices)? {

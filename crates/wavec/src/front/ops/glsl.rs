@@ -6,13 +6,12 @@ use crate::front::values::{Entry, Scalars};
 use crate::front::{Result, Translator};
 use crate::hir::{FloatFlags, Op, Relation, Type, Value};
 use spirv::GlslStd450Op as Glsl;
-use wavec_spirv::Id;
 
 impl Translator<'_> {
-    pub(in crate::front) fn glsl(&mut self, code: u32, ty: Id, operands: &[u32]) -> Result<Entry> {
+    pub(in crate::front) fn glsl(&mut self, code: u32, result: Entry, operands: &[u32]) -> Result<Entry> {
         use Glsl::*;
         let op = Glsl::from_u32(code).ok_or_else(|| unsupported(format_args!("GLSL.std.450 instruction {code}")))?;
-        let (result, x) = (self.value_type(ty)?, self.value(first::<1>(operands)?[0])?);
+        let x = self.value(first::<1>(operands)?[0])?;
         require((1..=if matches!(op, Determinant | MatrixInverse) { 16 } else { 4 }).contains(&x.len))?;
         match op {
             SAbs | SSign | UMin | SMin | UMax | SMax | UClamp | SClamp | FindILsb | FindSMsb | FindUMsb => {

@@ -18,5 +18,6 @@ mod sample;
 mod subgroup;
 mod trigonometry;
 
+pub use arithmetic::direct_operation;
 pub use cooperative::Cooperative;
 pub use matrix::MIXED_DOT2;
