@@ -23,6 +23,8 @@ pub struct Block {
     pub body: u32,
     /// The offset of the merge instruction, or else of the terminator.
     pub end: u32,
+    /// The target of its `OpBranch`.
+    pub successor: Option<BlockId>,
     /// The earliest and the latest block that branches here, back edges aside.
     pub predecessors: Option<[BlockId; 2]>,
     /// The index of the loop that it heads.
@@ -32,6 +34,7 @@ pub struct Block {
     /// Whether it dominates the block that is being scanned.
     dominates: bool,
     first_write: u32,
+    function: u32,
 }
 
 #[derive(Clone)]
@@ -148,11 +151,12 @@ fn next<'a>(instructions: &mut Instructions<'a>) -> Result<Instruction<'a>> {
 }
 
 impl Outline {
+    /// The block with this label, in the function of `from`.
     #[inline]
-    pub fn block(&self, label: Id) -> Result<BlockId> {
+    pub fn target(&self, from: BlockId, label: Id) -> Result<BlockId> {
         match self.facts.get(label) {
-            Fact::Block(block) => Ok(block),
-            _ => Err(invalid(format_args!("%{label} is not a block"))),
+            Fact::Block(block) if self[block].function == self[from].function => Ok(block),
+            _ => Err(invalid(format_args!("%{label} is not a block of this function"))),
         }
     }
 
@@ -259,7 +263,7 @@ impl Outline {
             Fact::None => {
                 let block = BlockId(self.blocks.len() as u32);
                 *fact = Fact::Block(block);
-                self.blocks.push(Block { label, ..Block::default() });
+                self.blocks.push(Block { label, function: self.functions.len() as u32, ..Block::default() });
                 Ok(block)
             }
             _ => Err(invalid(format_args!("%{label} is not a block of this function"))),
@@ -375,7 +379,12 @@ impl Outline {
     fn end_block(&mut self, module: Module, block: BlockId, terminator: &Instruction, first: usize) -> Result<()> {
         self.find_carriers();
         match (terminator.op(), terminator.operands) {
-            (Some(Op::Branch), &[target]) => self.add_edge(block, self.is_reached(block), target, first),
+            (Some(Op::Branch), _) => {
+                let [target] = terminator.first()?;
+                self.add_edge(block, self.is_reached(block), target, first)?;
+                self[block].successor = Some(self.target(block, target)?);
+                Ok(())
+            }
             (Some(Op::BranchConditional), &[condition, then, otherwise, ..]) => {
                 let is = |op| module.declaration(condition).is_some_and(|constant| constant.is(op));
                 let is_reached = self.is_reached(block);

@@ -33,6 +33,18 @@ pub struct Builder {
     pub(super) reachable: bool,
     pub(super) epochs: Epochs,
     numbering: Numbering,
+    recent_words: RecentWords,
+}
+
+const RECENT_WORDS: usize = 256;
+
+/// Guesses at the nodes of constants, which spare most of them the large table. They may be stale.
+struct RecentWords([Value; RECENT_WORDS]);
+
+impl Default for RecentWords {
+    fn default() -> Self {
+        Self([Value::UNDEF; RECENT_WORDS])
+    }
 }
 
 const NO: Value = Value::UNDEF;
@@ -92,7 +104,17 @@ impl Builder {
     /// A `B32` constant.
     #[inline]
     pub fn word(&mut self, bits: u32) -> Value {
-        self.leaf(Op::Const, Type::B32, bits)
+        let slot = (bits ^ bits >> 7 ^ bits >> 23) as usize % RECENT_WORDS;
+        let recent = self.recent_words.0[slot];
+        match self.function.nodes.get(recent.index()) {
+            Some(node) if node.op == Op::Const && node.ty == Type::B32 && node.imm == bits => recent,
+            _ => self.uncached_word(slot, bits),
+        }
+    }
+
+    fn uncached_word(&mut self, slot: usize, bits: u32) -> Value {
+        self.recent_words.0[slot] = self.leaf(Op::Const, Type::B32, bits);
+        self.recent_words.0[slot]
     }
 
     /// The float of this type that is nearest to `value`.
@@ -258,8 +280,12 @@ impl Builder {
         self.number(node)
     }
 
+    #[inline(always)]
     fn number(&mut self, node: Node) -> Value {
-        let hash = numbering::hash(&node);
+        self.number_hashed(numbering::hash(&node), node)
+    }
+
+    fn number_hashed(&mut self, hash: u32, node: Node) -> Value {
         let nodes = &self.function.nodes;
         match self.numbering.find(hash, |value| nodes.get(value.index()) == Some(&node)) {
             (_, Some(value)) if !self.hidden[value.index()] => value,

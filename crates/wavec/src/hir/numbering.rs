@@ -15,20 +15,22 @@ pub struct Numbering {
 /// Where a look-up ended.
 pub struct Slot(usize);
 
-const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
+const MIX: u32 = 0x9e37_79b1;
 
 /// Hashes a node whose `args` are plain values or a digest of its list.
-#[inline]
+#[inline(always)]
 pub fn hash(node: &Node) -> u32 {
-    let [a, b, c] = node.args.map(|arg| u64::from(arg.0));
-    let head = node.op as u64 | (node.ty as u64) << 8 | u64::from(node.flags) << 16 | u64::from(node.imm) << 32;
-    let tail = (a | b << 32).wrapping_add(c.wrapping_mul(MIX)).wrapping_mul(MIX);
-    ((head ^ tail ^ tail >> 29).wrapping_mul(MIX) >> 32) as u32 | 1
+    // The fields have just been written one by one, and a load of two at once would stall on that.
+    let [a, b, c] = node.args;
+    let kind = node.op as u32 | (node.ty as u32) << 8 | u32::from(node.flags) << 16;
+    let term = |word: u32, factor: u32| word.wrapping_mul(factor);
+    let sum = term(a.0, MIX).wrapping_add(term(b.0, 0x85eb_ca6b)).wrapping_add(term(c.0, 0xc2b2_ae35));
+    sum.wrapping_add(term(node.imm ^ node.imm >> 15, 0x27d4_eb2f)).wrapping_add(term(kind, 0x1656_67b1)) | 1
 }
 
 /// Folds a list of arguments into one word.
 pub fn digest(list: &[Value]) -> Value {
-    Value(list.iter().fold(0, |sum: u32, value| (sum.rotate_left(5) ^ value.0).wrapping_mul(MIX as u32)))
+    Value(list.iter().fold(0, |sum: u32, value| (sum.rotate_left(5) ^ value.0).wrapping_mul(MIX)))
 }
 
 impl Numbering {

@@ -18,7 +18,7 @@ use super::values::{Entry, Run};
 use super::{Result, Translator};
 use crate::hir::{self, ScopeId, Value};
 use spirv::Op;
-use wavec_spirv::{Id, Instruction};
+use wavec_spirv::Id;
 
 /// How many empty blocks are looked through for the exit that a branch amounts to.
 const EXIT_SEARCH_DEPTH: usize = 3;
@@ -140,7 +140,7 @@ impl Translator<'_> {
                 }
                 Next::Arrive { to, phis } => self.arrive(to, phis),
                 Next::Run { block, offset } => {
-                    place = self.outline[block].end;
+                    place = offset;
                     self.run(block, offset)
                 }
                 Next::Cases(switch) => self.next_cases(switch),
@@ -152,46 +152,57 @@ impl Translator<'_> {
         }
     }
 
-    /// Translates a block up to its end or its next call.
-    fn run(&mut self, block: BlockId, mut offset: u32) -> Result<Next> {
-        let (start, end) = (offset, self.outline[block].end);
-        while offset < end {
-            let instruction = self.module.instruction(offset)?;
-            let place = |error: crate::Error| error.at_word(offset as usize);
-            if instruction.is(Op::FunctionCall) {
-                self.spend(instruction.end() - start)?;
-                return self.call(block, &instruction).map_err(place);
+    /// Translates a block, and those that simply follow it, up to the next call or other step.
+    fn run(&mut self, mut block: BlockId, mut offset: u32) -> Result<Next> {
+        loop {
+            let (start, end) = (offset, self.outline[block].end);
+            while offset < end {
+                let instruction = self.module.instruction(offset)?;
+                let place = |error: crate::Error| error.at_word(offset as usize);
+                if instruction.is(Op::FunctionCall) {
+                    self.spend(instruction.end() - start)?;
+                    return self.call(block, &instruction).map_err(place);
+                }
+                self.instruction(&instruction).and_then(|()| self.check_size()).map_err(place)?;
+                offset = instruction.end();
             }
-            self.instruction(&instruction).and_then(|()| self.check_size()).map_err(place)?;
-            offset = instruction.end();
+            self.spend(end - start + 2)?;
+            let Some(to) = self.outline[block].successor else {
+                return self.terminate(block).map_err(|error| error.at_word(end as usize));
+            };
+            let target = &self.outline[to];
+            if target.construct.is_some() || target.heads.is_some() || target.start != target.body {
+                return Ok(Next::Jump { from: block, to });
+            }
+            (block, offset) = (to, target.body);
         }
-        let mut terminator = self.module.instruction(end)?;
-        if let (true, &[target]) = (terminator.is(Op::Branch), terminator.operands) {
-            self.spend(terminator.end() - start)?;
-            return Ok(Next::Jump { from: block, to: self.outline.block(target)? });
-        }
+    }
+
+    /// Ends a block that has no single successor.
+    fn terminate(&mut self, from: BlockId) -> Result<Next> {
+        let mut terminator = self.module.instruction(self.outline[from].end)?;
         let mut merge = None;
         if terminator.is(Op::SelectionMerge) {
-            merge = Some(self.outline.block(terminator.first::<1>()?[0])?);
+            merge = Some(self.outline.target(from, terminator.first::<1>()?[0])?);
         }
         while matches!(terminator.op(), Some(Op::SelectionMerge | Op::LoopMerge | Op::Line | Op::NoLine)) {
             terminator = self.module.instruction(terminator.end())?;
         }
-        self.spend(terminator.end() - start)?;
+        self.spend(terminator.end() - self.outline[from].end)?;
         self.check_size()?;
-        self.terminate(block, &terminator, merge)
-    }
-
-    fn terminate(&mut self, from: BlockId, terminator: &Instruction, merge: Option<BlockId>) -> Result<Next> {
         match terminator.op() {
-            Some(Op::Branch) => Ok(Next::Jump { from, to: self.outline.block(terminator.first::<1>()?[0])? }),
             Some(Op::BranchConditional) => {
                 let [condition, then, otherwise] = first(terminator.operands)?;
                 let condition = self.scalar(condition, Scalar::Bool)?;
-                self.branch(from, condition, [self.outline.block(then)?, self.outline.block(otherwise)?], merge)
+                self.branch(
+                    from,
+                    condition,
+                    [self.outline.target(from, then)?, self.outline.target(from, otherwise)?],
+                    merge,
+                )
             }
             Some(Op::Switch) => self.switch(from, terminator.operands, merge),
-            Some(Op::Return | Op::ReturnValue) => self.return_from(terminator),
+            Some(Op::Return | Op::ReturnValue) => self.return_from(&terminator),
             Some(Op::Unreachable) => self.leave(0, Run::default()),
             op => Err(unsupported(format_args!("Op{:?} in a compute shader", op.unwrap_or(Op::Nop)))),
         }
@@ -235,16 +246,15 @@ impl Translator<'_> {
             if let Some(depth) = block.construct {
                 return Ok(self.breakable(depth).map(|depth| Exit { depth, from, to: Some(to) }));
             }
-            if block.start != block.end {
+            if block.start != block.end || block.heads.is_some() {
                 break;
             }
-            match self.module.instruction(block.end)? {
-                branch if branch.is(Op::Branch) => (from, to) = (to, self.outline.block(branch.first::<1>()?[0])?),
-                other if other.is(Op::Return) || other.is(Op::ReturnValue) => {
-                    return Ok(Some(Exit { depth: self.frame().depth, from: to, to: None }));
-                }
-                _ => break,
-            }
+            let Some(successor) = block.successor else {
+                let terminator = self.module.instruction(block.end)?;
+                let returns = terminator.is(Op::Return) || terminator.is(Op::ReturnValue);
+                return Ok(returns.then(|| Exit { depth: self.frame().depth, from: to, to: None }));
+            };
+            (from, to) = (to, successor);
         }
         Ok(None)
     }

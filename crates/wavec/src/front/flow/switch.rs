@@ -51,7 +51,7 @@ impl Translator<'_> {
     pub(super) fn switch(&mut self, header: BlockId, operands: &[u32], merge: Option<BlockId>) -> Result<Next> {
         let merge = merge.ok_or_else(|| invalid("a switch has no merge block"))?;
         let ([selector, default], targets) = split(operands)?;
-        let (selector, default) = (self.value(selector)?, self.outline.block(default)?);
+        let (selector, default) = (self.value(selector)?, self.outline.target(header, default)?);
         let words = if selector.scalar == Scalar::I64 { 3 } else { 2 };
         require(selector.scalar.is_int() && selector.len == 1 && targets.len().is_multiple_of(words))?;
         let mask = u64::MAX >> (64 - selector.scalar.bits());
@@ -62,7 +62,7 @@ impl Translator<'_> {
         let first_literal = self.flow.switches.literals.len();
         for target in targets.chunks_exact(words) {
             let literal = (u64::from(target[0]) | u64::from(target[1]) << 32) & mask;
-            let block = self.outline.block(target[words - 1])?;
+            let block = self.outline.target(header, target[words - 1])?;
             if constant == Some(literal) {
                 return Ok(Next::Jump { from: header, to: block });
             }

@@ -215,26 +215,20 @@ impl Translator<'_> {
     }
 
     /// Whether an arm of a branch ends the loop that is being unrolled, and that can repeat.
-    fn ends_attempt(&self, arm: BlockId) -> Result<bool> {
-        let Some(attempt) = self.flow.unroller.attempts.last() else { return Ok(false) };
-        let found = &self.outline.loops[attempt.index as usize];
-        if attempt.depth < self.frame().depth {
-            return Ok(false);
-        }
-        if arm == found.merge || self.outline[arm].construct.is_some() {
-            return Ok(arm == found.merge && found.repeats);
-        }
-        let terminator = self.module.instruction(self.outline[arm].end)?;
-        Ok(found.repeats
-            && terminator.is(spirv::Op::Branch)
-            && terminator.operands == [self.outline[found.merge].label])
+    #[inline]
+    fn ends_attempt(&self, arm: BlockId) -> bool {
+        self.flow.unroller.attempts.last().is_some_and(|attempt| {
+            let (found, block) = (&self.outline.loops[attempt.index as usize], &self.outline[arm]);
+            let is_exit = arm == found.merge || (block.construct.is_none() && block.successor == Some(found.merge));
+            is_exit && found.repeats
+        })
     }
 
     /// Gives another step than the branch, if the loop around it turns out not to unroll.
     #[inline]
     pub(super) fn review_dynamic_branch(&mut self, arms: [BlockId; 2]) -> Result<Option<Next>> {
         let is_untested = self.flow.unroller.attempts.last().is_some_and(|attempt| !attempt.is_tested);
-        if is_untested && (self.ends_attempt(arms[0])? || self.ends_attempt(arms[1])?) {
+        if is_untested && (self.ends_attempt(arms[0]) || self.ends_attempt(arms[1])) {
             return self.give_up().map(Some);
         }
         Ok(None)
@@ -249,8 +243,8 @@ impl Translator<'_> {
         other: BlockId,
     ) -> Result<Option<Next>> {
         let Some(compared) = self.flow.unroller.compared else { return Ok(None) };
-        let is_leaving = self.ends_attempt(taken)?;
-        if !is_leaving && !self.ends_attempt(other)? {
+        let is_leaving = self.ends_attempt(taken);
+        if !is_leaving && !self.ends_attempt(other) {
             return Ok(None);
         }
         self.flow.unroller.compared = None;
