@@ -86,7 +86,7 @@ fn user_sgpr(sgpr: abi::UserSgpr) -> UserSgpr {
         abi::UserSgpr::PushAddress => UserSgpr::PushAddress,
         abi::UserSgpr::Push(offset) => UserSgpr::Push(offset),
         abi::UserSgpr::GroupCount(axis) => UserSgpr::GroupCount(axis),
-        abi::UserSgpr::KernelArguments(_) => UserSgpr::Unused,
+        abi::UserSgpr::KernelArguments(_) | abi::UserSgpr::RayDispatch(_) => UserSgpr::Unused,
     }
 }
 

@@ -43,6 +43,13 @@ impl Error {
         self
     }
 
+    /// Names the shader of a pipeline that is at fault.
+    #[cold]
+    pub(crate) fn in_shader(mut self, index: usize) -> Self {
+        self.0.message = format!("shader {index}: {}", self.0.message);
+        self
+    }
+
     /// Whose fault it is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
@@ -51,6 +58,12 @@ impl Error {
     /// The offset, in 32-bit words, of the SPIR-V instruction at fault.
     pub fn word(&self) -> Option<usize> {
         self.0.word
+    }
+}
+
+impl From<wavec_isa::EncodeError> for Error {
+    fn from(error: wavec_isa::EncodeError) -> Self {
+        Self::new(ErrorKind::Internal, error)
     }
 }
 

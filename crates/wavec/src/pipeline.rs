@@ -1,14 +1,17 @@
 //! The passes, in order.
 
+mod ray;
+
 use crate::abi::{Arguments, ComputeState};
 use crate::analysis::Facts;
 use crate::front::Frontend;
 use crate::machine::{self, Code, Finisher};
 use crate::mir::{Liveness, Program, Scheduler};
+use crate::ray::Splitter;
 use crate::regalloc::{self, Allocator, Budget};
 use crate::select::{self, MergePlan, Selector};
 use crate::validate::{Assignment, Validator};
-use crate::{Error, ErrorKind, Options, Pass, RegisterUse, Shader, hir, text};
+use crate::{Error, Options, Pass, RegisterUse, Shader, hir, text};
 
 /// Scratch memory is handed out to a wave in multiples of this many bytes.
 const SCRATCH_GRANULE: u32 = 256;
@@ -18,6 +21,9 @@ const SCRATCH_GRANULE: u32 = 256;
 pub struct Compiler {
     frontend: Frontend,
     builder: hir::Builder,
+    /// A ray-tracing shader, while the builder makes its entries.
+    unsplit: hir::Function,
+    splitter: Splitter,
     facts: Facts,
     arguments: Arguments,
     merges: MergePlan,
@@ -41,6 +47,9 @@ impl Compiler {
     /// Compiles one entry point of a SPIR-V module.
     pub fn compile(&mut self, spirv: &[u8], options: &Options) -> Result<Shader, Error> {
         self.read(spirv, options)?;
+        if self.builder.function.interface.ray_stage.is_some() {
+            return self.compile_ray_shader(options);
+        }
         let budget = self.lower(options)?;
         let registers = self.allocate(options, budget)?;
         let code_size = self.finish(options, budget.limits_occupancy(registers.vgprs))?;
@@ -54,20 +63,29 @@ impl Compiler {
         Ok(text::hir::function(&self.builder.function, &self.facts).to_string())
     }
 
-    /// The machine IR of an entry point before register allocation, as text.
+    /// The machine IR of an entry point before register allocation, as text. Of a ray-tracing
+    /// shader, it is that of the last resume shader.
     pub fn mir_text(&mut self, spirv: &[u8], options: &Options) -> Result<String, Error> {
         self.read(spirv, options)?;
-        self.lower(options)?;
+        if self.builder.function.interface.ray_stage.is_some() {
+            self.compile_ray_shader(options)?;
+        } else {
+            self.lower(options)?;
+        }
         Ok(text::mir::program(&self.program).to_string())
     }
 
     /// SPIR-V to HIR: specializes, inlines, unrolls, builds SSA, simplifies and numbers values.
     fn read(&mut self, spirv: &[u8], options: &Options) -> Result<(), Error> {
-        self.validator.reset(options);
-        self.builder.reset(options.wave, spirv.len() / 16);
-        self.builder.convert_ifs = options.debug.runs(Pass::IfConversion);
+        self.start_function(options, spirv.len() / 16);
         self.frontend.translate(spirv, options, &mut self.builder)?;
         self.validator.hir("reading", &self.builder.function)
+    }
+
+    fn start_function(&mut self, options: &Options, expected_nodes: usize) {
+        self.validator.reset(options);
+        self.builder.reset(options.wave, expected_nodes);
+        self.builder.convert_ifs = options.debug.runs(Pass::IfConversion);
     }
 
     /// HIR to MIR that is ready for register allocation.
@@ -105,15 +123,18 @@ impl Compiler {
     }
 
     /// Those to words: ALU scheduling, waits, hazards, clauses, layout and encoding.
-    fn finish(&mut self, options: &Options, release_vgprs: bool) -> Result<u32, Error> {
+    fn encode(&mut self, options: &Options, release_vgprs: bool) -> Result<(), Error> {
         let Options { chip, wave, debug, .. } = options;
         let schedule = debug.runs(Pass::AluSchedule);
         let settings = machine::Settings { chip, wave: *wave, force_waits: debug.force_waits, schedule, release_vgprs };
-        self.code.constants.clone_from(&self.builder.function.interface.table);
-        let size = self.finisher.finish(&mut self.code, &settings, &mut self.words);
-        let size = size.map_err(|error| Error::new(ErrorKind::Internal, error))?;
-        self.validator.encoding(options, &self.code, &self.words[..size as usize / 4])?;
-        Ok(size)
+        self.finisher.encode(&mut self.code, &settings, &mut self.words)?;
+        self.validator.encoding(options, &self.code, &self.words)
+    }
+
+    /// Encodes a whole program with its constants, and gives the bytes of instructions.
+    fn finish(&mut self, options: &Options, release_vgprs: bool) -> Result<u32, Error> {
+        self.encode(options, release_vgprs)?;
+        Ok(self.finisher.add_constants(options.chip, &self.builder.function.interface.table, &mut self.words)?)
     }
 
     fn package(&mut self, options: &Options, registers: RegisterUse, code_size: u32) -> Shader {
@@ -142,6 +163,7 @@ impl Compiler {
             lds_size: interface.shared_bytes,
             scratch_per_wave: (scratch_per_lane * options.wave.lanes()).next_multiple_of(SCRATCH_GRANULE),
             registers,
+            ray: None,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The result of a compilation.
 
 use crate::abi::{Abi, KernelArgument, Layout, UserSgpr};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, RayProgram};
 use wavec_isa::{Chip, WaveSize};
 
 /// A compiled compute shader, and what a driver needs in order to launch it.
@@ -36,6 +36,8 @@ pub struct Shader {
     pub scratch_per_wave: u32,
     /// What it uses of the register files.
     pub registers: RegisterUse,
+    /// What a ray-tracing shader or pipeline has besides.
+    pub ray: Option<RayProgram>,
 }
 
 /// What a shader uses of the register files.
@@ -50,6 +52,19 @@ pub struct RegisterUse {
     pub spilled_vgprs: u32,
     /// The VGPR lanes that hold spilled SGPRs.
     pub spilled_sgprs: u32,
+}
+
+impl RegisterUse {
+    /// What two pieces of code use if they run one after the other.
+    #[must_use]
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            vgprs: self.vgprs.max(other.vgprs),
+            sgprs: self.sgprs.max(other.sgprs),
+            spilled_vgprs: self.spilled_vgprs.max(other.spilled_vgprs),
+            spilled_sgprs: self.spilled_sgprs.max(other.spilled_sgprs),
+        }
+    }
 }
 
 impl Shader {

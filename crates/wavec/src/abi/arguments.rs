@@ -2,7 +2,7 @@
 
 use super::{Abi, BufferName, DescriptorKind, KernelArgument, KernelArgumentKind, Layout, UserSgpr};
 use crate::analysis::Facts;
-use crate::hir::{Binding, Function, Input, Node, Op, Value};
+use crate::hir::{Binding, Function, Input, Node, Op, Stage, Value};
 use crate::{Error, ErrorKind, Options};
 
 const MAX_USER_SGPRS: usize = 16;
@@ -70,6 +70,9 @@ impl Arguments {
         (self.sets, self.inline_push) = (0, 0);
         match options.abi {
             Abi::Vulkan => self.plan_sets(function, facts, options),
+            Abi::Hsa if function.interface.stage != Stage::Compute => {
+                Err(Error::new(ErrorKind::Unsupported, "only a compute shader can be a code object"))
+            }
             Abi::Hsa => self.plan_kernel(function, facts),
         }
     }
@@ -114,6 +117,13 @@ impl Arguments {
         }
 
         let sgprs = &mut self.user_sgprs;
+        if function.interface.stage == Stage::Ray {
+            // All shaders of a pipeline get the same, whatever they read.
+            use UserSgpr::{PushAddress, RayDispatch, SetTable};
+            sgprs.extend([SetTable, SetTable, PushAddress, PushAddress, RayDispatch(0), RayDispatch(1)]);
+            (self.group_ids, self.last_local_id) = ([true; 3], 1);
+            return Ok(());
+        }
         if self.sets.count_ones() as usize > MAX_DIRECT_SETS {
             sgprs.push(UserSgpr::SetTable);
         } else {

@@ -33,6 +33,8 @@ pub enum UserSgpr {
     GroupCount(u8),
     /// The low (0) or the high (1) word of the kernel argument segment's address.
     KernelArguments(u8),
+    /// The low (0) or the high (1) word of the address of a `VkTraceRaysIndirectCommand2KHR`.
+    RayDispatch(u8),
 }
 
 /// A part of the kernel argument segment of [`Abi::Hsa`].

@@ -30,7 +30,6 @@ fn has_scalar_form(function: &Function, node: &Node) -> bool {
 
 impl Facts {
     pub(super) fn find_divergence(&mut self, function: &Function, wave: WaveSize) {
-        self.list_live_nodes(function);
         for &input in Input::ALL.iter().filter(|input| input.is_per_lane()) {
             if let Some(value) = self.inputs[input as usize] {
                 self.raise(value, VARYING);
@@ -71,7 +70,7 @@ impl Facts {
     }
 
     /// Fills `order` and `resources`, and notes which arms fall through.
-    fn list_live_nodes(&mut self, function: &Function) {
+    pub(super) fn list_live_nodes(&mut self, function: &Function) {
         self.order.clear();
         self.resources.clear();
         self.registers.clear();
@@ -138,7 +137,7 @@ impl Facts {
         let node = &function[value];
         let args = self.joined(function.args(node));
         match node.op {
-            Op::Descriptor | Op::Ballot | Op::Any | Op::ReadFirst | Op::ReadLane => SCALAR,
+            Op::Descriptor | Op::EntryAddress | Op::Ballot | Op::Any | Op::ReadFirst | Op::ReadLane => SCALAR,
             Op::Elect | Op::BitsBelowLane | Op::Wmma | Op::Atomic | Op::ImageWrite => VARYING,
             Op::FirstLanes | Op::Interpolate | Op::VertexValue | Op::Derivative | Op::IsHelper => VARYING,
             Op::PreferScalar => uniform_in_sgpr(args.contains(Traits::DIVERGENT)),

@@ -95,9 +95,15 @@ pub struct Facts {
 
 impl Facts {
     pub fn analyze(&mut self, function: &Function, wave: WaveSize) {
-        self.find_uses(function);
+        self.find_live_nodes(function);
         self.find_divergence(function, wave);
         self.find_quad_needs(function);
+    }
+
+    /// The part of the analysis that does not depend on lanes.
+    pub fn find_live_nodes(&mut self, function: &Function) {
+        self.find_uses(function);
+        self.list_live_nodes(function);
     }
 
     #[inline]

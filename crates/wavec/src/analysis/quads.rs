@@ -72,7 +72,8 @@ impl Facts {
         scope as usize == function.scopes.len() || function.interface.discard_scope.is_some_and(|id| id.0 == scope)
     }
 
-    fn scopes_around(&self, value: Value) -> impl Iterator<Item = u32> {
+    /// From the innermost to the function.
+    pub fn scopes_around(&self, value: Value) -> impl Iterator<Item = u32> {
         let parent = |&scope: &u32| Some(self.scopes[scope as usize].parent).filter(|&parent| parent != super::NONE);
         std::iter::successors(Some(self.nodes[value.index()].scope), parent)
     }

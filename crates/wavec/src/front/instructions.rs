@@ -92,6 +92,8 @@ impl Translator<'_> {
             (ControlBarrier, _) => self.control_barrier(first(operands)?),
             (MemoryBarrier, _) => self.memory_barrier(first(operands)?),
             (CooperativeMatrixStoreKHR, _) => self.cooperative_store(operands),
+            (TraceRayKHR | ExecuteCallableKHR | RayQueryInitializeKHR | RayQueryTerminateKHR, _)
+            | (RayQueryGenerateIntersectionKHR | RayQueryConfirmIntersectionKHR, _) => self.ray_statement(op, operands),
             (_, &[ty, id, ref operands @ ..]) => {
                 let result = self.operation(op, ty, id, operands)?;
                 self.define_reference(id, result)
@@ -125,6 +127,10 @@ impl Translator<'_> {
             | SubgroupAllKHR
             | SubgroupAnyKHR
             | SubgroupAllEqualKHR => self.subgroup(op, ty, operands),
+            RayQueryProceedKHR | ReportIntersectionKHR | ConvertUToAccelerationStructureKHR => {
+                self.ray_operation(op, ty, operands)
+            }
+            _ if super::ray::queried_property(op).is_some() => self.ray_operation(op, ty, operands),
             FConvert if self.module.may_use(Decoration::FPRoundingMode) => self.rounded_conversion(ty, id, operands),
             _ => {
                 if is_in(FNegate, Dot) || op == FmaKHR {

@@ -95,6 +95,7 @@ fn is_accepted(capability: Capability) -> bool {
         | FloatControls2 | FMAKHR | AtomicFloat32AddEXT | AtomicFloat64AddEXT
         | AtomicFloat32MinMaxEXT | AtomicFloat64MinMaxEXT
         | DotProduct | DotProductInputAll | DotProductInput4x8Bit | DotProductInput4x8BitPacked
+        | RayTracingKHR | RayQueryKHR | RayCullMaskKHR | RayTraversalPrimitiveCullingKHR
         | CooperativeMatrixKHR | ReplicatedCompositesEXT | ExpectAssumeKHR | UniformDecoration);
     #[rustfmt::skip]
     let of_other_stages = matches!(capability,
@@ -102,7 +103,7 @@ fn is_accepted(capability: Capability) -> bool {
         | ClipDistance | CullDistance | SampleRateShading | InputAttachment | DerivativeControl
         | InterpolationFunction | MultiViewport | MultiView | DrawParameters | StorageInputOutput16
         | ShaderLayer | ShaderViewportIndex | ShaderViewportIndexLayerEXT | DemoteToHelperInvocation
-        | StencilExportEXT | MeshShadingEXT | RayTracingKHR);
+        | StencilExportEXT | MeshShadingEXT);
     implemented || of_other_stages
 }
 
@@ -111,7 +112,9 @@ pub fn choose_entry_point<'a>(module: Module<'a>, options: &Options) -> Result<E
     let Some(first) = all.first() else { return Err(invalid("the module has no entry point")) };
     let name = options.entry.as_deref().or(all.iter().all(|entry| entry.name == first.name).then_some(first.name));
     let named = || all.iter().filter(|entry| Some(entry.name) == name);
-    if let Some(entry) = named().find(|entry| entry.model == ExecutionModel::GLCompute) {
+    if let Some(entry) =
+        named().find(|entry| entry.model == ExecutionModel::GLCompute || super::ray::stage_of(entry.model).is_some())
+    {
         return Ok(*entry);
     }
     if let Some(entry) = named().next() {
@@ -129,6 +132,10 @@ impl Translator<'_> {
         entry.name.clone_into(&mut interface.entry_name);
         (interface.shared_bytes, interface.scratch_bytes) = (0, 0);
         interface.table.clear();
+        interface.ray_stage = super::ray::stage_of(entry.model);
+        if interface.ray_stage.is_some() {
+            (interface.stage, interface.workgroup_size) = (crate::hir::Stage::Ray, [self.options.wave.lanes(), 1, 1]);
+        }
         let is_mode = |setting: &Instruction| setting.is(Op::ExecutionMode) || setting.is(Op::ExecutionModeId);
         for setting in self.module.settings().filter(is_mode) {
             if let ([function, mode], operands) = setting.split()?

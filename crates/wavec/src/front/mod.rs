@@ -16,6 +16,7 @@ mod limits;
 mod memory;
 mod ops;
 mod outline;
+mod ray;
 mod types;
 mod values;
 

@@ -36,6 +36,11 @@ impl Address {
         Self { align: self.align.max(1 << (bytes | self.constant).trailing_zeros()), ..self }
     }
 
+    /// The same address, whose base and offset are known to add up to a multiple of 16.
+    pub fn assume_aligned(self) -> Self {
+        Self { align: 16, ..self }
+    }
+
     fn node(self, op: Op, ty: Type, bytes: u32, last: Value) -> Node {
         let memory = MemoryOp { access: self.access, space: self.space, bytes: bytes as u8, align: self.align as u8 };
         Node { op, ty, flags: memory.pack(), imm: self.constant, args: [self.base, self.offset, last] }
@@ -64,7 +69,7 @@ impl Epochs {
         self.last
     }
 
-    fn invalidate(&mut self, space: Space) {
+    pub(super) fn invalidate(&mut self, space: Space) {
         self.current[Self::memory_of(space)] = self.fresh();
     }
 
@@ -72,7 +77,7 @@ impl Epochs {
         self.current = [self.fresh(); 3];
     }
 
-    fn of_read(&mut self, space: Space, access: Access) -> Value {
+    pub(super) fn of_read(&mut self, space: Space, access: Access) -> Value {
         Value(match access {
             _ if access.intersects(Access::VOLATILE | Access::COHERENT) => self.fresh(),
             _ if access.contains(Access::READ_ONLY) => 0,

@@ -15,6 +15,7 @@ mod graphics;
 mod known_bits;
 mod numbering;
 mod op;
+mod ray;
 mod rules;
 
 pub use address::Address;
@@ -23,6 +24,7 @@ pub use builder::Builder;
 pub use control::Checkpoint;
 pub use fold::{float_bits, sign_bit};
 pub use op::{Class, Op, VARIADIC};
+pub use ray::TABLE_SYMBOL;
 
 use crate::abi::DescriptorKind;
 
@@ -161,6 +163,8 @@ pub enum Stage {
     Vertex,
     /// With the covered pixels active.
     Fragment,
+    /// An entry of a ray-tracing pipeline, with the lanes of the launch active.
+    Ray,
 }
 
 /// What a shader needs from its surroundings.
@@ -168,6 +172,8 @@ pub enum Stage {
 pub struct Interface {
     pub entry_name: String,
     pub stage: Stage,
+    /// Which shader of a pipeline it is, unless it is traversal or the launch prolog.
+    pub ray_stage: Option<crate::RayStage>,
     /// See [`Builder::begin_discard_scope`].
     pub discard_scope: Option<ScopeId>,
     /// Set this before building nodes: it bounds the local ids.

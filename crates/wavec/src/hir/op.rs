@@ -280,6 +280,15 @@ operations! {
     /// `(B64 address, then pairs of a Const operand code and a B32)`: goes on in another part.
     Jump "jump" Effect VARIADIC;
 
+    /// The `B64` address of entry `imm - 1` of the linked program.
+    EntryAddress "entry_address" Pure 0;
+    /// `(B64 shader, ray, data, B64 shader record)`: runs another ray-tracing shader. With `imm` 1,
+    /// that one returns in place of this. No `Call` is left once a shader is split into entries.
+    Call "call" Effect VARIADIC;
+    /// `(B64 node, extent, origin, direction, its reciprocal)`: the `B128` that the hardware finds
+    /// for a box or a triangle node.
+    IntersectRay "intersect_ray" Read VARIADIC;
+
     /// Opens scope `imm`, whose first arm runs where the `Bool` holds.
     If "if" Control 1;
     /// Starts the second arm of scope `imm`. Every `If` has one.

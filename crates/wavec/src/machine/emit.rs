@@ -185,7 +185,7 @@ impl Emitter<'_> {
         if insts[1].op != Op::s_add_u32 || !insts[1].has_literal() {
             return Err(EncodeError { op: Op::s_getpc_b64, reason: "no `s_add_u32` of a literal follows" });
         }
-        self.layout.add_constant_address(ends[0], ends[1] - 1);
+        self.layout.addresses.push(super::AddressSite { pc: ends[0], literal: ends[1] - 1, carry: ends[2] - 1 });
         Ok(())
     }
 }

@@ -5,10 +5,53 @@
 
 use std::collections::BTreeSet;
 
-use wavec_isa::{Chip, EncodeError, Inst, Op, WaveSize, encode};
+use wavec_isa::{Chip, Decoded, EncodeError, Inst, Op, Operand, WaveSize, decode, encode};
 
 /// The words of code between islands. Twice this, and one island, must be within a branch's reach.
 const ISLAND_SPACING: usize = 10_000;
+
+/// The words by which code computes an address relative to itself.
+#[derive(Clone, Copy)]
+pub struct AddressSite {
+    /// The place that `s_getpc_b64` yields, the literal that is added to its low word, and the
+    /// instruction that carries into its high word.
+    pub pc: usize,
+    pub literal: usize,
+    pub carry: usize,
+}
+
+impl AddressSite {
+    /// The same site with `words` more before it, modulo the size of `usize`.
+    pub fn moved_by(self, words: usize) -> Self {
+        let [pc, literal, carry] = [self.pc, self.literal, self.carry].map(|place| place.wrapping_add(words));
+        Self { pc, literal, carry }
+    }
+
+    /// Makes it compute the address of byte `target` of `words`.
+    pub fn point_to(self, target: u32, chip: &Chip, words: &mut [u32]) -> Result<(), EncodeError> {
+        let (distance, is_backward) = target.overflowing_sub(4 * self.pc as u32);
+        words[self.literal] = distance;
+        if is_backward && let Ok(Decoded { mut inst, .. }) = decode(chip, WaveSize::W32, &words[self.carry..]) {
+            let mut borrowing = Vec::new();
+            inst.src[1] = Operand::int(-1);
+            encode(chip, WaveSize::W32, &inst, &mut borrowing)?;
+            words[self.carry] = borrowing[0];
+        }
+        Ok(())
+    }
+}
+
+/// Pads the instructions in `words`, appends constants, and gives their byte offset.
+pub fn append_constants(chip: &Chip, constants: &[u8], words: &mut Vec<u32>) -> Result<u32, EncodeError> {
+    // The prefetcher runs on past the end, and must stay within our memory.
+    let size = 4 * words.len();
+    let padded = (size + usize::from(chip.prefetch_bytes)).next_multiple_of(chip.cache_line_bytes.into());
+    encode(chip, WaveSize::W32, &Inst::immediate(Op::s_code_end, 0), words)?;
+    words.resize(padded / 4, words[size / 4]);
+    let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    words.extend(constants.chunks(4).map(word));
+    Ok(padded as u32)
+}
 
 /// Places in the encoded words.
 #[derive(Default)]
@@ -16,8 +59,7 @@ pub(super) struct Layout {
     blocks: Vec<usize>,
     /// A branch, and its target block.
     branches: Vec<(usize, u32)>,
-    /// The place that `s_getpc_b64` yields, and the literal that is added to it.
-    constant_addresses: Vec<(usize, usize)>,
+    pub addresses: Vec<AddressSite>,
     /// Where an island may go.
     gaps: Vec<usize>,
     next_gap: usize,
@@ -27,7 +69,7 @@ impl Layout {
     pub fn clear(&mut self) {
         self.blocks.clear();
         self.branches.clear();
-        self.constant_addresses.clear();
+        self.addresses.clear();
         self.gaps.clear();
         self.next_gap = ISLAND_SPACING;
     }
@@ -41,10 +83,6 @@ impl Layout {
         self.branches.push((place, target));
     }
 
-    pub fn add_constant_address(&mut self, pc: usize, literal: usize) {
-        self.constant_addresses.push((pc, literal));
-    }
-
     /// Notes that other instructions could be put at `place`.
     #[inline]
     pub fn offer_gap(&mut self, place: usize) {
@@ -54,27 +92,15 @@ impl Layout {
         }
     }
 
-    /// Completes `words`, and returns the bytes of instructions among them.
-    pub fn link(&mut self, constants: &[u8], chip: &Chip, words: &mut Vec<u32>) -> Result<u32, EncodeError> {
+    /// Fills in the branches.
+    pub fn link(&mut self, chip: &Chip, words: &mut Vec<u32>) -> Result<(), EncodeError> {
         if self.branches.iter().any(|&(place, target)| distance(place, self.blocks[target as usize]).is_err()) {
             self.add_islands(chip, words)?;
         }
         for &(place, target) in &self.branches {
             words[place] |= distance(place, self.blocks[target as usize])?;
         }
-
-        // The prefetcher runs on past the end, and must stay within our memory.
-        let size = 4 * words.len();
-        let padded = (size + usize::from(chip.prefetch_bytes)).next_multiple_of(chip.cache_line_bytes.into());
-        encode(chip, WaveSize::W32, &Inst::immediate(Op::s_code_end, 0), words)?;
-        words.resize(padded / 4, words[size / 4]);
-
-        for &(pc, literal) in &self.constant_addresses {
-            words[literal] = words[literal].wrapping_add((padded - 4 * pc) as u32);
-        }
-        let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-        words.extend(constants.chunks(4).map(word));
-        Ok(size as u32)
+        Ok(())
     }
 
     /// Each relay becomes a block, so that afterwards all branches are alike.
@@ -126,7 +152,7 @@ impl Layout {
         for branch in &mut self.branches {
             *branch = (moved(branch.0), first_relay(branch).map_or(branch.1, block_of));
         }
-        self.constant_addresses.iter_mut().for_each(|places| *places = (moved(places.0), moved(places.1)));
+        self.addresses.iter_mut().for_each(|site| *site = site.moved_by(moved(site.literal) - site.literal));
         self.blocks.iter_mut().for_each(|place| *place = moved(*place));
         self.blocks.extend(relay_branches.iter().map(|&(place, _)| place));
         self.branches.extend(relay_branches);

@@ -19,6 +19,7 @@ mod waits;
 
 use std::ops::Range;
 
+pub use layout::{AddressSite, append_constants};
 use wavec_isa::{Chip, EncodeError, Inst, OpFlags, Operand, WaveSize};
 
 pub use waits::{Accesses, wait_for};
@@ -37,8 +38,6 @@ pub struct Code {
     pub insts: Vec<Inst>,
     /// The blocks in layout order, entry first.
     pub blocks: Vec<Block>,
-    /// Data that is placed after the instructions.
-    pub constants: Vec<u8>,
 }
 
 /// A range of [`Code::insts`].
@@ -102,8 +101,8 @@ pub struct Finisher {
 }
 
 impl Finisher {
-    /// Replaces `words` by the finished program, and returns its size in bytes without padding and constants.
-    pub fn finish(&mut self, code: &mut Code, settings: &Settings, words: &mut Vec<u32>) -> Result<u32, EncodeError> {
+    /// Replaces `words` by the finished instructions.
+    pub fn encode(&mut self, code: &mut Code, settings: &Settings, words: &mut Vec<u32>) -> Result<(), EncodeError> {
         self.branches.simplify(code);
         if settings.schedule {
             self.scheduler.schedule(code, settings.wave);
@@ -111,6 +110,20 @@ impl Finisher {
         let waits = self.waits.plan(code, settings, &mut self.flow);
         let remedies = self.hazards.plan(code, settings, &mut self.flow);
         emit::emit(code, settings, waits, remedies, &mut self.layout, words)?;
-        self.layout.link(&code.constants, settings.chip, words)
+        self.layout.link(settings.chip, words)
+    }
+
+    /// Where the words that were just encoded compute addresses.
+    pub fn addresses(&self) -> &[AddressSite] {
+        &self.layout.addresses
+    }
+
+    /// Completes a program whose addresses are all offsets into `constants`, and gives its size in
+    /// bytes without padding and constants.
+    pub fn add_constants(&self, chip: &Chip, constants: &[u8], words: &mut Vec<u32>) -> Result<u32, EncodeError> {
+        let size = 4 * words.len() as u32;
+        let start = append_constants(chip, constants, words)?;
+        self.addresses().iter().try_for_each(|site| site.point_to(start + words[site.literal], chip, words))?;
+        Ok(size)
     }
 }

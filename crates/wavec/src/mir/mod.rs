@@ -108,8 +108,8 @@ pub enum Opcode {
     /// Saves exec and activates all lanes. Its sources are the ordinary VGPRs that are read before
     /// exec is restored: they must not move in that time.
     WholeWave,
-    /// The address of the constant data.
-    TableAddress,
+    /// The address that symbol `imm` gets when the code is linked. This writes SCC.
+    CodeAddress,
     /// Goes on at the address in its first source, with each other source in the register that the
     /// result of the same rank names. Nothing is in flight by then, and no hazard is open.
     Jump,

@@ -71,7 +71,7 @@ fn is_fence(program: &Program, inst: &Inst) -> bool {
                 || inst.flags.contains(Flags::VOLATILE)
                 || (op.is_salu() && program.results(inst).first().is_some_and(|result| !result.is_temp()))
         }
-        Opcode::Copy | Opcode::Pack | Opcode::TableAddress => false,
+        Opcode::Copy | Opcode::Pack | Opcode::CodeAddress => false,
         Opcode::WholeWave | Opcode::Jump | Opcode::Label | Opcode::Edge(_) => true,
     }
 }

@@ -159,7 +159,10 @@ impl Allocation<'_> {
             // The literal is filled in when the code is laid out.
             _ => self.code.insts.extend([
                 isa::Inst::new(s_getpc_b64, &[result], &[]),
-                isa::Inst::new(s_add_u32, &[result.word(0)], &[result.word(0), isa::Operand::LITERAL]),
+                isa::Inst {
+                    literal: inst.imm,
+                    ..isa::Inst::new(s_add_u32, &[result.word(0)], &[result.word(0), isa::Operand::LITERAL])
+                },
                 isa::Inst::new(s_addc_u32, &[result.word(1)], &[result.word(1), isa::Operand::int(0)]),
             ]),
         }

@@ -43,7 +43,7 @@ impl Flow {
         let is_full = match function.interface.stage {
             Stage::Compute => invocations.is_multiple_of(wave.lanes()),
             Stage::Vertex => true,
-            Stage::Fragment => false,
+            Stage::Fragment | Stage::Ray => false,
         };
         Self {
             loop_start: Value::UNDEF,

@@ -4,7 +4,7 @@ use super::Selection;
 use super::emit::int;
 use super::merge::fixed_descriptor;
 use crate::abi::{BUFFER_WORD_3, DescriptorPlace, KernelArgumentKind, SHORT_ADDRESS_HIGH, UserSgpr};
-use crate::hir::{Input, Node, Stage, Value};
+use crate::hir::{Input, Node, Stage, TABLE_SYMBOL, Value};
 use crate::mir::{Argument, Class, Opcode, Operand};
 use smallvec::SmallVec;
 use wavec_isa::{self as isa, Op};
@@ -43,11 +43,10 @@ impl Selection<'_> {
         match self.hir.interface.stage {
             Stage::Compute => self.read_system_values(),
             Stage::Vertex => self.set_exec(int(-1)),
-            Stage::Fragment => {}
+            Stage::Fragment | Stage::Ray => {}
         }
         if !self.hir.interface.table.is_empty() {
-            self.entry.table = self.program.new_temps(Class::Sgpr, 2);
-            self.program.push(Opcode::TableAddress, &[self.entry.table], &[]);
+            self.entry.table = self.code_address(TABLE_SYMBOL);
         }
         for group in 0..self.plan.entry_groups {
             self.issue_load(group);
@@ -61,7 +60,17 @@ impl Selection<'_> {
         self.enter_quads();
     }
 
+    pub(super) fn code_address(&mut self, symbol: u32) -> Operand {
+        let address = self.program.new_temps(Class::Sgpr, 2);
+        self.scc = None;
+        self.program.push(Opcode::CodeAddress, &[address], &[]).imm = symbol;
+        address
+    }
+
     fn argument(&mut self, class: Class, register: isa::Operand) -> Operand {
+        if let Some(argument) = self.program.arguments.iter().find(|argument| argument.register == register) {
+            return Operand::temps(class, argument.temp, 1);
+        }
         let operand = self.program.new_temps(class, 1);
         self.program.arguments.push(Argument { temp: operand.id, register });
         operand
@@ -71,6 +80,16 @@ impl Selection<'_> {
         if let Some(value) = self.facts.inputs[inputs as usize + axis] {
             self.values[value.index()] = operand;
         }
+    }
+
+    /// The address whose low word is in a user SGPR. Ray-tracing shaders get the high word in the next.
+    fn user_address(&mut self, index: u16) -> Operand {
+        let low = self.argument(Class::Sgpr, isa::Operand::sgpr(index, 1));
+        if self.hir.interface.ray_stage.is_none() {
+            return self.complete_address(low);
+        }
+        let high = self.argument(Class::Sgpr, isa::Operand::sgpr(index + 1, 1));
+        self.tuple(&[low, high], Class::Sgpr)
     }
 
     fn complete_address(&mut self, short: Operand) -> Operand {
@@ -87,21 +106,21 @@ impl Selection<'_> {
             let sgpr = self.argument(Class::Sgpr, isa::Operand::sgpr(index, 1));
             match meaning {
                 UserSgpr::Set(set) => {
-                    let address = self.complete_address(sgpr);
+                    let address = self.user_address(index);
                     self.entry.sets.push((set, address));
                 }
                 UserSgpr::SetTable => {
-                    let table = self.complete_address(sgpr);
+                    let table = self.user_address(index);
                     for set in (0..u32::BITS).filter(|set| arguments.sets >> set & 1 != 0) {
                         let short = self.load_scalars(table, Operand::NONE, 4 * set, 1);
                         let address = self.complete_address(short);
                         self.entry.sets.push((set, address));
                     }
                 }
-                UserSgpr::PushAddress => self.entry.push_base = self.complete_address(sgpr),
+                UserSgpr::PushAddress => self.entry.push_base = self.user_address(index),
                 UserSgpr::Push(_) => self.entry.push_words.push(sgpr),
                 UserSgpr::GroupCount(axis) => self.set_input(Input::GroupCountX, axis.into(), sgpr),
-                UserSgpr::KernelArguments(0) => {}
+                UserSgpr::KernelArguments(0) | UserSgpr::RayDispatch(_) => {}
                 UserSgpr::KernelArguments(_) => {
                     self.entry.push_base = self.tuple(&[previous.1, sgpr], Class::Sgpr);
                     self.entry.push_offset = arguments.kernel_offset(KernelArgumentKind::Push);

@@ -152,3 +152,23 @@ impl Selection<'_> {
         }
     }
 }
+
+/// The descriptor of all memory as one acceleration structure: base 0, boxes sorted, 2^42 units of
+/// size, triangles giving their barycentrics, and the type.
+const BVH_DESCRIPTOR: [u32; 4] = [0, 1 << 31, u32::MAX, 0x3ff | 1 << 24 | 1 << 31];
+
+impl Selection<'_> {
+    pub(super) fn intersect_ray(&mut self, node: &Node) -> Operand {
+        let args = self.hir.args(node);
+        let descriptor = self.tuple(&BVH_DESCRIPTOR.map(Operand::constant), Class::Sgpr);
+        let mut sources: SmallVec<[Operand; 8]> = smallvec![descriptor, Operand::NONE, Operand::NONE];
+        sources.extend([args[0], args[1]].map(|arg| self.in_class(arg, Class::Vgpr)));
+        for triple in args[2..].as_chunks::<3>().0 {
+            let words = triple.map(|word| self.operand(word));
+            sources.push(self.tuple(&words, Class::Vgpr));
+        }
+        let result = self.program.new_temps(Class::Vgpr, 4);
+        let fields = Fields::Image(Image { dmask: 15, unorm: true, ..Default::default() });
+        self.emit_load(image_bvh64_intersect_ray, result, &sources, fields, load_flags(Access::READ_ONLY))
+    }
+}

@@ -148,6 +148,9 @@ impl Selection<'_> {
             Fetch => self.fetch(value, node),
             RingStore => return self.ring_store(node),
             Export => return self.export(value, node),
+            EntryAddress => self.code_address(node.imm),
+            IntersectRay => self.intersect_ray(node),
+            Call => unreachable!("calls are gone once a shader is split"),
             Exit => return self.exit(),
             Jump => return self.jump(value, node),
         };

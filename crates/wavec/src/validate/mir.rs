@@ -42,7 +42,7 @@ fn scc_writer_after(inst: &Inst, before: Option<Identity>) -> Option<Identity> {
     match inst.opcode {
         _ if inst.flags.contains(Flags::EXACT) => None,
         Opcode::Machine(op) if op.has(OpFlags::WRITES_SCC) => Some(identity(inst)),
-        Opcode::Label | Opcode::WholeWave | Opcode::TableAddress => None,
+        Opcode::Label | Opcode::WholeWave | Opcode::CodeAddress => None,
         Opcode::Edge(Taken::LanesSet | Taken::LanesClear) => None,
         _ => before,
     }
@@ -134,7 +134,7 @@ impl<'a> Walk<'a> {
             Opcode::Jump => sources.len() == results.len() + 1 && are_words(&sources[1..]),
             Opcode::Copy => is_one_word && sources.len() == 1 && !(results[0].is_sgpr() && sources[0].is_vgpr()),
             Opcode::Pack => is_one_word && sources.len() == 2 && results[0].is_vgpr(),
-            Opcode::WholeWave | Opcode::TableAddress => matches!(results, [result] if result.is_sgpr()),
+            Opcode::WholeWave | Opcode::CodeAddress => matches!(results, [result] if result.is_sgpr()),
             Opcode::Label => are_words(results) && results.iter().all(|result| result.is_temp()),
             Opcode::Edge(_) => results.is_empty(),
         };

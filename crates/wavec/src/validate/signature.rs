@@ -101,6 +101,9 @@ pub fn check(function: &Function, node: &Node, wave: WaveSize) -> Verdict {
             require!(codes.all(|&code| function.constant(code).is_some()), "a register is not a constant");
             types.are(&[Void], &[vec![B64], vec![B32; args.len() & !1]].concat())
         }
+        EntryAddress => types.are(&[B64], &[]),
+        Call => types.are(&[Void], &[B64, B32, B32, B64]),
+        IntersectRay => types.are(&[B128], &[vec![B64], vec![B32; 10]].concat()),
         Wmma => {
             let factor = if self::Wmma::unpack(node.imm).kind == WmmaKind::I8ToI32 { B128 } else { B256 };
             let sum = if wave == WaveSize::W32 { B256 } else { B128 };

@@ -6,6 +6,7 @@ use crate::front::outline::BlockId;
 use crate::front::types::Shape;
 use crate::front::values::{Entry, Kind, Run};
 use crate::front::{Result, Translator};
+use crate::hir::Value;
 use spirv::Op;
 use wavec_spirv::{Id, Instruction};
 
@@ -88,6 +89,11 @@ impl Translator<'_> {
         }
         self.drop_construct();
         self.finish_call(Some(carried))
+    }
+
+    /// Ends the shader for the lanes in which a condition holds. It is not `TRUE`.
+    pub(in crate::front) fn end_shader_if(&mut self, condition: Value) -> Result<()> {
+        if condition == Value::FALSE { Ok(()) } else { self.break_if(0, Run::default(), condition) }
     }
 
     /// The scalars that an `OpReturn` or an `OpReturnValue` carries.

@@ -203,6 +203,9 @@ impl Translator<'_> {
             }
             Some(Op::Switch) => self.switch(from, terminator.operands, merge),
             Some(Op::Return | Op::ReturnValue) => self.return_from(&terminator),
+            Some(op @ (Op::IgnoreIntersectionKHR | Op::TerminateRayKHR)) => {
+                self.ray_statement(op, &[]).and_then(|()| self.leave(0, Run::default()))
+            }
             Some(Op::Unreachable) => self.leave(0, Run::default()),
             op => Err(unsupported(format_args!("Op{:?} in a compute shader", op.unwrap_or(Op::Nop)))),
         }

@@ -93,7 +93,8 @@ impl Translator<'_> {
 
     pub(super) fn load_through(&mut self, pointer: &Pointer, operands: Operands) -> Result<Entry> {
         if let Root::Descriptors(_) = pointer.root {
-            return self.handle(pointer);
+            let is_address = self.types[pointer.pointee].shape == Shape::Scalar;
+            return if is_address { self.load_acceleration_structure(pointer) } else { self.handle(pointer) };
         }
         let result = self.as_value_type(pointer.pointee)?;
         self.spend_on(result.ty)?;

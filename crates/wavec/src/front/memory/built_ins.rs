@@ -14,6 +14,9 @@ const GROUP_COUNT: [Input; 3] = [Input::GroupCountX, Input::GroupCountY, Input::
 
 impl Translator<'_> {
     pub(super) fn load_built_in(&mut self, built_in: BuiltIn, pointer: &Pointer, result: Entry) -> Result<Entry> {
+        if let Some(scalars) = self.ray_built_in(built_in) {
+            return self.part_of_built_in(&scalars, pointer, result);
+        }
         require(result.scalar == Scalar::I32 && result.len <= 4)?;
         let is_dynamic = pointer.offset != Value::ZERO;
         let indices = if is_dynamic { 0..4 } else { pointer.constant..pointer.constant.saturating_add(result.len) };
@@ -23,6 +26,17 @@ impl Translator<'_> {
             scalars.truncate(1);
         }
         self.assemble(result, &scalars)
+    }
+
+    fn part_of_built_in(&mut self, scalars: &[Value], pointer: &Pointer, result: Entry) -> Result<Entry> {
+        let first = pointer.constant as usize;
+        require(first + result.len as usize <= scalars.len())?;
+        let mut pick = |index: usize| match pointer.offset {
+            Value::ZERO => scalars[index],
+            offset => self.choose(offset, &mut Scalars::from_slice(&scalars[index..])),
+        };
+        let part: Scalars = (first..first + result.len as usize).map(&mut pick).collect();
+        self.assemble(result, &part)
     }
 
     /// One scalar of a built-in.

@@ -68,8 +68,11 @@ impl Translator<'_> {
         pointers: [&Pointer; N],
         access: impl FnOnce(&mut Self, [Value; N]) -> Result<T>,
     ) -> Result<T> {
-        let differs =
-            pointers.map(|pointer| pointer.is_non_uniform && self.builder.as_constant(pointer.base).is_none());
+        // A ray-tracing shader may run for lanes that called it at different times.
+        let is_regrouped = self.ray_stage().is_some();
+        let differs = pointers.map(|pointer| {
+            (pointer.is_non_uniform || is_regrouped) && self.builder.as_constant(pointer.base).is_none()
+        });
         let mut elements = pointers.map(|pointer| pointer.base);
         for (element, _) in elements.iter_mut().zip(differs).filter(|&(_, differs)| !differs) {
             *element = self.known_uniform(*element);

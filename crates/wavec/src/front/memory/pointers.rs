@@ -187,7 +187,7 @@ impl Translator<'_> {
                     pointer.root = Root::Cells { last_step: Some(self.memory.steps.len() as u32 - 1) };
                 }
             }
-            Root::BuiltIn(_) => self.advance(pointer, index, 1),
+            Root::BuiltIn(_) => self.advance(pointer, index, self.types[info.element].len),
             Root::Memory(Space::Global) if info.shape == Shape::RuntimeArray => {
                 let index = self.value(id)?;
                 let wide = self.convert_integer(self.at(index, 0), index.scalar, Scalar::I64, false);

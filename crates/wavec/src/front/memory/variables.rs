@@ -23,6 +23,11 @@ fn allocate(top: &mut u32, size: u32, align: u32) -> u32 {
     offset
 }
 
+/// Whether variables of a storage class are passed to the ray-tracing shaders that this one runs.
+fn is_outgoing(class: u32) -> bool {
+    class == StorageClass::RayPayloadKHR as u32 || class == StorageClass::CallableDataKHR as u32
+}
+
 impl Translator<'_> {
     /// Makes a function's or a private variable.
     #[inline]
@@ -54,18 +59,30 @@ impl Translator<'_> {
     }
 
     fn scratch_variable(&mut self, ty: Id, pointee: TypeId, initial: Option<Entry>) -> Result<Entry> {
-        let info = &self.types[pointee];
-        let constant = allocate(&mut self.memory.scratch_top, info.size, info.align);
-        if self.memory.scratch_top > MAX_SCRATCH_BYTES {
-            return Err(beyond_limit("the size of the local arrays", format_args!("{MAX_SCRATCH_BYTES} bytes")));
-        }
-        let bytes = &mut self.builder.function.interface.scratch_bytes;
-        *bytes = self.memory.scratch_top.next_multiple_of(4).max(*bytes);
+        let constant = self.allocate_scratch(self.types[pointee].size, self.types[pointee].align)?;
         let pointer = Pointer { constant, ..Pointer::new(Root::Memory(Space::Scratch), pointee) };
         if let Some(initial) = initial {
             self.store_through(&pointer, initial, Default::default())?;
         }
         Ok(self.pointer_entry(ty, pointer))
+    }
+
+    fn allocate_scratch(&mut self, size: u32, align: u32) -> Result<u32> {
+        let offset = allocate(&mut self.memory.scratch_top, size, align);
+        if self.memory.scratch_top > MAX_SCRATCH_BYTES {
+            return Err(beyond_limit("the size of the local arrays", format_args!("{MAX_SCRATCH_BYTES} bytes")));
+        }
+        let bytes = &mut self.builder.function.interface.scratch_bytes;
+        *bytes = self.memory.scratch_top.next_multiple_of(4).max(*bytes);
+        Ok(offset)
+    }
+
+    /// Scratch memory for the duration of one instruction.
+    pub(in crate::front) fn borrow_scratch(&mut self, size: u32) -> Result<u32> {
+        let top = self.memory.scratch_top;
+        let offset = self.allocate_scratch(size, WIDEST_ACCESS);
+        self.memory.scratch_top = top;
+        offset
     }
 
     /// Makes the private variables, and clears the workgroup variables that ask for it.
@@ -75,6 +92,11 @@ impl Translator<'_> {
             let place = |error: crate::Error| error.at_word(variable.offset as usize);
             if class == StorageClass::Private as u32 && self.outline.usages[index].is_used {
                 let entry = self.local_variable(ty, id, initializer.first()).map_err(place)?;
+                self.values.define_global(id, entry)?;
+            } else if is_outgoing(class) && self.outline.usages[index].is_used {
+                let pointee = self.pointer_type(ty).map_err(place)?.1;
+                require(self.types[pointee].is_sized()).map_err(place)?;
+                let entry = self.scratch_variable(ty, pointee, None).map_err(place)?;
                 self.values.define_global(id, entry)?;
             } else if class == StorageClass::Workgroup as u32 && !initializer.is_empty() {
                 self.entry(id)?;
@@ -122,6 +144,10 @@ impl Translator<'_> {
             StorageClass::PushConstant => {
                 Pointer { is_explicit: true, ..Pointer::new(Root::Memory(Space::Push), pointee) }
             }
+            StorageClass::IncomingRayPayloadKHR
+            | StorageClass::IncomingCallableDataKHR
+            | StorageClass::HitAttributeKHR
+            | StorageClass::ShaderRecordBufferKHR => self.incoming_variable(class, pointee)?,
             StorageClass::Workgroup => self.workgroup_variable(id, ty, pointee)?,
             StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::UniformConstant => {
                 self.resource_variable(id, pointee)?

@@ -49,8 +49,7 @@ fn constants_are_found_behind_the_padding() {
         Inst::new(Op::s_addc_u32, &[s(1)], &[s(1), Operand::int(0)]),
     ];
     for skipped in [vec![mark(0)], bulk()] {
-        let code =
-            Code { constants: vec![1, 2, 3, 4, 5, 6], ..program(&[&[branch(2)][..], &skipped, &address, &[END]]) };
+        let code = program(&[&[branch(2)][..], &skipped, &address, &[END]]);
         let (words, length) = finish(code, &Settings { schedule: true, ..PLAIN });
         let pc = words.iter().position(|&word| word == 0xbe80_4700).unwrap() + 1;
         assert_eq!(words[pc + words[pc + 1] as usize / 4..], [0x0605]);

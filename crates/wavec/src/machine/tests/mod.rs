@@ -62,10 +62,12 @@ fn program(blocks: &[impl AsRef<[Inst]>]) -> Code {
     code
 }
 
-/// All words, and how many of them are instructions.
+/// All words, with the constants 1 to 6, and how many of them are instructions.
 fn finish(mut code: Code, settings: &Settings) -> (Vec<u32>, usize) {
     let mut words = Vec::new();
-    let size = Finisher::default().finish(&mut code, settings, &mut words).unwrap();
+    let mut finisher = Finisher::default();
+    finisher.encode(&mut code, settings, &mut words).unwrap();
+    let size = finisher.add_constants(settings.chip, &[1, 2, 3, 4, 5, 6], &mut words).unwrap();
     (words, size as usize / 4)
 }
 

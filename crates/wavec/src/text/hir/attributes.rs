@@ -13,7 +13,7 @@ use wavec_isa::Dim;
 const MAX_WORKGROUP_SIZE: i64 = 1024;
 
 pub fn of_interface(syntax: &mut impl Syntax, interface: &mut Interface) {
-    syntax.variant(&mut interface.stage, &[Stage::Compute, Stage::Vertex, Stage::Fragment]);
+    syntax.variant(&mut interface.stage, &[Stage::Compute, Stage::Vertex, Stage::Fragment, Stage::Ray]);
     for (name, size) in ["x", "y", "z"].into_iter().zip(&mut interface.workgroup_size) {
         syntax.number_or(name, size, 1, 1..=MAX_WORKGROUP_SIZE);
     }

@@ -17,7 +17,7 @@ const PSEUDO_OPCODES: [(&str, Opcode); 12] = [
     ("copy", Opcode::Copy),
     ("pack", Opcode::Pack),
     ("whole_wave", Opcode::WholeWave),
-    ("table_address", Opcode::TableAddress),
+    ("code_address", Opcode::CodeAddress),
     ("jump", Opcode::Jump),
     ("label", Opcode::Label),
     ("goto", Opcode::Edge(Taken::Always)),

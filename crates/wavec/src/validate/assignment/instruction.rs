@@ -33,7 +33,7 @@ impl Checker<'_> {
             |next: &Inst| next.op.name().starts_with("s_mov") && next.dst[0].code() == Operand::EXEC_LO.code();
         require!(!step.is_dropped || insts.get(range.end).is_some_and(sets_exec), "nothing replaces what was dropped");
         let is_exact = inst.flags.contains(Flags::EXACT);
-        let length = if is_exact || inst.opcode == Opcode::TableAddress { 3 } else { 1 } - usize::from(step.is_dropped);
+        let length = if is_exact || inst.opcode == Opcode::CodeAddress { 3 } else { 1 } - usize::from(step.is_dropped);
         let start = end.checked_sub(length).filter(|&start| start >= range.start).ok_or("it was not emitted")?;
         self.moves(range.start..start)?;
         match (inst.opcode, &insts[start..end]) {
@@ -48,7 +48,7 @@ impl Checker<'_> {
             (Opcode::Machine(op), [physical]) => self.machine(inst, op, physical).map_err(at(physical))?,
             (opcode, own @ [first, ..]) => {
                 let is_address = own.iter().map(|inst| inst.op).eq(TABLE_ADDRESS);
-                require!(is_address == (opcode == Opcode::TableAddress), "something else was emitted");
+                require!(is_address == (opcode == Opcode::CodeAddress), "something else was emitted");
                 self.results(inst, first).map_err(at(first))?;
             }
         }

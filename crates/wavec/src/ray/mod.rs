@@ -1,0 +1,84 @@
+//! Ray tracing. `docs/ray-tracing.md` has the contract with the driver.
+//!
+//! The front end makes one HIR function of a shader, in which tracing a ray or running a callable is
+//! a `Call`. [`split`] cuts it at those into entries that each end with a jump. Shaders share a ray's
+//! state through its [`record`] on the stack, so traversal is a shader like any other, which calls
+//! any-hit and intersection shaders, and a pipeline is just all its shaders one after another.
+
+mod built_in_shaders;
+mod calls;
+mod link;
+mod live;
+mod record;
+mod signature;
+mod split;
+mod traversal;
+mod variables;
+
+pub use built_in_shaders::{build_launch, build_traversal};
+pub use calls::{execute_callable, report_intersection, trace_ray};
+pub use link::{Linker, Stack};
+pub use record::{Hit, Property, QUERY_BYTES, RECORD_BYTES, Ray, Record, Verdict};
+pub use signature::{Register, launch_size};
+pub use split::Splitter;
+pub use traversal::proceed;
+
+use crate::SpecValue;
+
+/// A stage of a ray-tracing pipeline.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[expect(missing_docs, reason = "the names are Vulkan's")]
+pub enum RayStage {
+    Generation,
+    Miss,
+    ClosestHit,
+    AnyHit,
+    Intersection,
+    Callable,
+}
+
+/// The shaders and groups of a ray-tracing pipeline.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RayPipeline<'a> {
+    /// In any order.
+    pub shaders: Vec<RayShader<'a>>,
+    /// Indices into `shaders`: the general or closest-hit, the any-hit and the intersection shader.
+    pub groups: Vec<[Option<usize>; 3]>,
+    /// How many rays may be in flight inside one another.
+    pub max_recursion: u32,
+    /// How many callable shaders may be.
+    pub max_callable_depth: u32,
+}
+
+impl<'a> RayPipeline<'a> {
+    /// A pipeline with room for two nested callable shaders, as Vulkan's default stack has.
+    pub fn new(shaders: Vec<RayShader<'a>>, groups: Vec<[Option<usize>; 3]>, max_recursion: u32) -> Self {
+        Self { shaders, groups, max_recursion, max_callable_depth: 2 }
+    }
+}
+
+/// One shader of a [`RayPipeline`].
+#[derive(Clone, Debug, Default)]
+pub struct RayShader<'a> {
+    /// Its module.
+    pub spirv: &'a [u8],
+    /// As [`Options::entry`](crate::Options::entry).
+    pub entry: Option<String>,
+    /// As [`Options::specialization`](crate::Options::specialization).
+    pub specialization: Vec<(u32, SpecValue)>,
+}
+
+/// What a ray-tracing shader or pipeline has besides its code.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct RayProgram {
+    /// The stage of a lone shader; `None` for a pipeline, which starts with its launch prolog.
+    pub stage: Option<RayStage>,
+    /// The byte offset of each entry. A lone shader has its main shader, then one resume shader per call.
+    pub entries: Vec<u32>,
+    /// Bytes per lane: the frame of a lone shader, or the whole stack of a pipeline.
+    pub stack_size: u32,
+    /// For each group of a pipeline, the byte offsets that its handle is made of.
+    pub groups: Vec<[Option<u32>; 3]>,
+}
