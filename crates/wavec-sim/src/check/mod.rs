@@ -22,7 +22,7 @@ use counters::Counters;
 use exports::Exports;
 use hazards::{Drained, Hazards};
 use parameters::ParameterHazards;
-use wavec_isa::{Inst, Operand};
+use wavec_isa::{Dim, Inst, Op, Operand};
 
 /// What the checks need to know of an instruction, worked out once.
 pub(crate) struct Profile {
@@ -48,7 +48,7 @@ impl Profile {
         let mask = if let Action::Valu(valu) = action { valu.mask_source() } else { None };
         let valu_name = insts[0].op.name().strip_prefix("v_").unwrap_or_default();
         Self {
-            reads: Registers::of(sources),
+            reads: Registers::of(sources).without(Registers::of(ignored_address(&insts[0]))),
             writes: Registers::of(results.chain(exec)),
             vgprs: vgprs
                 .map(|range| usize::from(range.code() - Operand::FIRST_VGPR) + usize::from(range.dwords()))
@@ -66,6 +66,13 @@ impl Profile {
             interpolation: valu_name.starts_with("interp"),
         }
     }
+}
+
+/// The level of detail does not depend on the layer, so ACO leaves anything in that address register.
+fn ignored_address(inst: &Inst) -> Option<Operand> {
+    let layered = inst.op == Op::image_get_lod && matches!(inst.image().dim, Dim::D1Array | Dim::D2Array);
+    let last = inst.src[3..].iter().rfind(|range| range.is_vgpr())?;
+    (layered && !inst.image().a16).then(|| last.word(last.dwords() - 1))
 }
 
 /// The checks' memory of what one wave has issued.

@@ -1,9 +1,12 @@
 //! Runs small programs, encoded from instructions, on the emulator.
 
 mod alu;
+mod exports;
 mod hazards;
 mod lanes;
 mod limits;
 mod memory;
+mod pictures;
 mod rig;
+mod scene;
 mod waits;
