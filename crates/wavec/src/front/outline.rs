@@ -323,6 +323,10 @@ impl Outline {
                     self.writes.push(Write::Call(callee));
                     arguments.iter().for_each(|&argument| self.update(argument, block, offset));
                 }
+                // All operands of the ray-tracing instructions are ids.
+                _ if super::ray::OPCODES.iter().any(|range| range.contains(&(op as u32))) => {
+                    instruction.operands.iter().for_each(|&operand| self.read(operand, block, offset));
+                }
                 Op::ExtInst => {
                     if let &[_, _, _, code, _, pointer] = instruction.operands
                         && (code == GlslStd450Op::Modf as u32 || code == GlslStd450Op::Frexp as u32)

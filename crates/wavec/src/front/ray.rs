@@ -8,10 +8,18 @@ use super::{Result, Translator};
 use crate::hir::{Access, Space, Type, Value};
 use crate::ray::{self, Hit, Property, Ray, RayStage, Record, Register, Verdict};
 use spirv::{BuiltIn, ExecutionModel, Op, StorageClass};
+use std::ops::RangeInclusive;
 use wavec_spirv::Id;
 
 /// Vulkan's `maxRayHitAttributeSize`.
 const MAX_ATTRIBUTE_BYTES: u32 = 32;
+
+/// The instructions that may name a payload, callable data or a query.
+pub const OPCODES: [RangeInclusive<u32>; 3] = [
+    Op::TraceRayKHR as u32..=Op::ExecuteCallableKHR as u32,
+    Op::RayQueryInitializeKHR as u32..=Op::RayQueryGetIntersectionTypeKHR as u32,
+    Op::RayQueryGetRayTMinKHR as u32..=Op::RayQueryGetIntersectionWorldToObjectKHR as u32,
+];
 
 pub fn stage_of(model: ExecutionModel) -> Option<RayStage> {
     Some(match model {

@@ -248,7 +248,12 @@ impl Builder {
         for (slot, &arg) in node.args.iter_mut().zip(args) {
             *slot = self.visible(arg);
         }
-        self.append(node)
+        let result = self.append(node);
+        if op != Op::Ballot || self.lanes == 64 {
+            return result;
+        }
+        let low = self.extract(result, 0);
+        self.vector(&[low, Value::ZERO])
     }
 
     /// `value`, or its `Escape` if its scope has closed. The builder does this for arguments, but

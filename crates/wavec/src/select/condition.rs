@@ -239,8 +239,19 @@ impl Selection<'_> {
         result
     }
 
-    /// Whether a value is computed just for the branch that is being selected.
-    fn is_only_for_branch(&self, value: Value) -> bool {
+    /// The active lanes in which a `Bool` holds. A comparison gives just those by itself.
+    pub(super) fn ballot(&mut self, value: Value) -> Operand {
+        let node = &self.hir[value];
+        if !matches!(node.op, Op::Compare | Op::FCompare) || !self.is_private(value) {
+            return self.lanes_where(self.condition(value), Class::Sgpr);
+        }
+        let result = self.program.new_temps(Class::Sgpr, self.wave.mask_dwords());
+        self.compare_lanes(node, false, result);
+        result
+    }
+
+    /// Whether a value is computed just for the node that is being selected, and nearby.
+    fn is_private(&self, value: Value) -> bool {
         self.facts.uses(value) == 1 && value > self.flow.last_control && self.is_vector(value)
     }
 
@@ -251,7 +262,7 @@ impl Selection<'_> {
         let mut index = 0;
         while let Some(&Term { condition, .. }) = terms.get(index).filter(|_| may_compare) {
             let node = &self.hir[condition.value];
-            let is_private = self.is_only_for_branch(condition.value);
+            let is_private = self.is_private(condition.value);
             let conjunction = if condition.is_negated { Op::Or } else { Op::And };
             if node.op == conjunction && is_private && terms.len() < terms.inline_size() {
                 let [a, b] = [0, 1].map(|side| self.condition(node.args[side]));

@@ -30,7 +30,7 @@ impl Selection<'_> {
         let [a, b, _] = node.args;
         match node.op {
             hir::Op::Ballot => {
-                let lanes = self.lanes_where(self.condition(a), Class::Sgpr);
+                let lanes = self.ballot(a);
                 if lanes.len == 2 { lanes } else { self.tuple(&[lanes, Operand::constant(0)], Class::Sgpr) }
             }
             hir::Op::Any => {
