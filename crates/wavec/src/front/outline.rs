@@ -31,6 +31,8 @@ pub struct Block {
     pub heads: Option<u32>,
     /// The innermost open construct that a branch here leaves. The walk keeps this.
     pub construct: Option<u32>,
+    /// The last pass of the walk, through its function or its loop, that came here.
+    pub pass: u64,
     /// Whether it dominates the block that is being scanned.
     dominates: bool,
     first_write: u32,

@@ -77,6 +77,7 @@ impl Translator<'_> {
             instruction = self.module.instruction(instruction.end())?;
         }
         self.open_block(Role::Call, None);
+        self.begin_pass();
         Ok(Next::Run { block, offset: self.outline[block].body })
     }
 

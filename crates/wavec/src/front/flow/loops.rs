@@ -87,6 +87,7 @@ impl Translator<'_> {
     pub(super) fn begin_iteration(&mut self, index: u32, phis: Run) -> Result<Next> {
         let found = &self.outline.loops[index as usize];
         let (header, continue_target) = (found.header, found.continue_target);
+        self.begin_pass();
         self.open_block(Role::Block, Some(continue_target));
         self.enter(header, phis)
     }

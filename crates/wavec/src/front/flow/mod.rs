@@ -78,6 +78,8 @@ struct Construct {
     edges: u32,
     /// The second arm of an `If`.
     otherwise: Next,
+    /// Tells this call or loop iteration from all others.
+    pass: u64,
 }
 
 /// A branch that leaves a construct which a `Break` can leave.
@@ -175,6 +177,7 @@ impl Translator<'_> {
                 return Ok(Next::Jump { from: block, to });
             }
             (block, offset) = (to, target.body);
+            self.visit(block)?;
         }
     }
 
@@ -313,8 +316,25 @@ impl Translator<'_> {
 
     #[inline]
     fn enter(&mut self, block: BlockId, phis: Run) -> Result<Next> {
+        self.visit(block)?;
         self.bind_phis(block, phis)?;
         Ok(Next::Run { block, offset: self.outline[block].body })
+    }
+
+    /// Starts a call or an iteration in the innermost construct, in which each block may run once.
+    fn begin_pass(&mut self) {
+        self.work += 1;
+        self.flow.construct(self.flow.top()).pass = self.work;
+    }
+
+    #[inline]
+    fn visit(&mut self, block: BlockId) -> Result<()> {
+        let pass = self.flow.construct(self.flow.top()).pass;
+        if std::mem::replace(&mut self.outline[block].pass, pass) == pass {
+            let label = self.outline[block].label;
+            return Err(invalid(format_args!("paths meet or loop at %{label} without a merge instruction for it")));
+        }
+        Ok(())
     }
 
     /// Takes all active lanes to the end of a construct.
@@ -355,6 +375,7 @@ impl Translator<'_> {
         let outer_level = self.cells.level();
         let level = if matches!(role, Role::Plain | Role::Repeat) { outer_level } else { self.cells.open_level() };
         let (last_edge, edges, otherwise) = (None, 0, Next::Close);
+        let pass = self.flow.constructs.last().map_or(0, |outer| outer.pass);
         self.flow.constructs.push(Construct {
             role,
             target,
@@ -365,6 +386,7 @@ impl Translator<'_> {
             last_edge,
             edges,
             otherwise,
+            pass,
         });
         self.flow.epoch = self.flow.epoch.wrapping_add(1);
     }

@@ -69,6 +69,10 @@ impl Builder {
     }
 
     fn simplify_float_sum(&mut self, a: Value, b: Value) -> Option<Value> {
+        // Fused with a product `a`, this would give its rounding error, which may be negative.
+        if self.float_flags.is_empty() && self.matches(b, Op::FNeg).is_some_and(|[negated, ..]| negated == a) {
+            return Some(self.float(self.ty(a), 0.0));
+        }
         let constant = self.float_constant(b)?;
         let keeps_zeros = self.float_flags.contains(FloatFlags::KEEP_SPECIALS);
         if constant == 0.0 && (constant.is_sign_negative() || !keeps_zeros) && !self.must_round_trip() {
