@@ -198,7 +198,7 @@ mod tests {
     /// Starts of mnemonics: ordered and streamout counters, ray tracing, and what no Vulkan shader needs.
     const NOT_EMULATED: [&str; 3] = [
         "s_endpgm_ordered ds_add_gs ds_sub_gs ds_ordered",
-        "image_bvh ds_bvh",
+        "ds_bvh",
         "s_trap s_code_end v_trig_preop ds_append ds_consume flat_",
     ];
 

@@ -5,6 +5,7 @@ mod buffer;
 mod global;
 mod lds;
 mod parameter;
+mod ray;
 mod scalar;
 pub(crate) mod transfer;
 
@@ -31,6 +32,7 @@ pub(crate) enum Access {
     },
     Scratch(Transfer),
     Image(ImageAccess),
+    Ray,
     Parameter,
     Direct,
 }
@@ -43,6 +45,7 @@ pub(crate) enum Path {
     Lds,
     Load,
     Sample,
+    Ray,
     Store,
     Parameter,
 }
@@ -61,6 +64,7 @@ impl Access {
             ("scratch", _) => Self::Scratch(Transfer::named(name)?),
             ("lds", "param_load") => Self::Parameter,
             ("lds", "direct_load") => Self::Direct,
+            ("image", "bvh_intersect_ray" | "bvh64_intersect_ray") => Self::Ray,
             ("image", _) => Self::Image(ImageAccess::named(name)?),
             _ => return None,
         })
@@ -74,6 +78,7 @@ impl Access {
             Self::Lds(_) => Path::Lds,
             Self::Parameter | Self::Direct => Path::Parameter,
             Self::Image(image) if image.uses_sampler_path() => Path::Sample,
+            Self::Ray => Path::Ray,
             _ if inst.dst[0].is_none() => Path::Store,
             _ => Path::Load,
         })
@@ -102,6 +107,7 @@ impl Access {
             Self::Global { transfer, by_lane } => global::global(*transfer, *by_lane, inst, wave, memory),
             Self::Scratch(transfer) => global::scratch(*transfer, inst, wave),
             Self::Image(access) => access.run(inst, wave, memory),
+            Self::Ray => ray::intersect(inst, wave, memory),
             Self::Parameter => parameter::load(inst, wave, lds),
             Self::Direct => parameter::load_direct(inst, wave, lds),
         }

@@ -36,7 +36,7 @@ struct Unsent {
 
 pub(super) struct Counters {
     /// By [`Queue`], oldest first.
-    queues: [VecDeque<Unfinished>; 6],
+    queues: [VecDeque<Unfinished>; 7],
     /// Positions, primitives, dual-source colours and the rest; each kind leaves in order.
     exports: [VecDeque<Unsent>; 4],
     /// The registers of all those exports.
@@ -57,6 +57,8 @@ enum Queue {
     Loads,
     /// Used only if RSRC1 does not order samples with other loads.
     Samples,
+    /// The same for BVH nodes.
+    Rays,
     Stores,
     Parameters,
 }
@@ -109,7 +111,9 @@ impl Counters {
         let profile = &step.profile;
         for earlier in self.queues.iter().flatten() {
             let may_overwrite = match (earlier.path, profile.path) {
-                (Path::Load, Some(Path::Sample)) | (Path::Sample, Some(Path::Load)) => earlier.lanes & exec == 0,
+                (Path::Load | Path::Sample | Path::Ray, Some(later @ (Path::Load | Path::Sample | Path::Ray))) => {
+                    earlier.path == later || earlier.lanes & exec == 0
+                }
                 (path, later) => path != Path::Scalar && Some(path) == later,
             };
             let conflict = earlier.results & if may_overwrite { profile.reads } else { profile.reads | profile.writes };
@@ -149,7 +153,8 @@ impl Counters {
             Path::Scalar => Queue::Scalar,
             Path::Lds => Queue::Lds,
             Path::Sample if !self.memory_ordered => Queue::Samples,
-            Path::Load | Path::Sample => Queue::Loads,
+            Path::Ray if !self.memory_ordered => Queue::Rays,
+            Path::Load | Path::Sample | Path::Ray => Queue::Loads,
             Path::Store => Queue::Stores,
             Path::Parameter => Queue::Parameters,
         };
@@ -182,7 +187,7 @@ impl Counters {
 
     fn wait(&mut self, counter: Counter, count: u32) {
         let queues: &[Queue] = match counter {
-            Counter::Loads => &[Queue::Loads, Queue::Samples],
+            Counter::Loads => &[Queue::Loads, Queue::Samples, Queue::Rays],
             Counter::Stores => &[Queue::Stores],
             Counter::Lgkm if count == 0 => &[Queue::Lds, Queue::Scalar],
             Counter::Lgkm => &[Queue::Lds],

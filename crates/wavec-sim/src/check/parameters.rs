@@ -35,7 +35,7 @@ impl ParameterHazards {
         let (registers, immediate) = ((step.profile.reads | step.profile.writes).vectors(), step.inst.literal);
         match (&step.action, step.profile.path) {
             (_, Some(Path::Parameter)) => return self.load(registers, step.inst.parameter().wait_vdst.into()),
-            (_, Some(Path::Load | Path::Sample)) => self.loads = self.loads | registers,
+            (_, Some(Path::Load | Path::Sample | Path::Ray)) => self.loads = self.loads | registers,
             (_, Some(Path::Store)) => self.stores = self.stores | registers,
             (_, Some(Path::Lds)) => self.lds = self.lds | registers,
             (Action::Valu(_), _) => {
