@@ -63,6 +63,7 @@ fn descriptor_kind(number: u32) -> Option<(DescriptorKind, u32)> {
         6 => (DescriptorKind::UniformBuffer, 16),
         7 => (DescriptorKind::StorageBuffer, 16),
         10 => (DescriptorKind::InputAttachment, 32),
+        1_000_150_000 => (DescriptorKind::AccelerationStructure, 16),
         _ => return None,
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::draw::{self, DrawCall, DrawState};
 use crate::resources::Resources;
-use crate::{Error, schema};
+use crate::{Error, Trace, schema};
 use serde::de::DeserializeOwned;
 use spirv::ExecutionModel;
 use std::collections::BTreeMap;
@@ -27,12 +27,15 @@ pub struct Shader {
 
 /// One dispatch or draw: its shaders, and all that is bound for them.
 pub struct Case {
-    /// The compute shader, or the vertex shader and then the fragment shader.
+    /// The compute shader, or the vertex shader and then the fragment shader, or a ray-tracing
+    /// pipeline's shaders as the case lists them.
     pub shaders: Vec<Shader>,
+    /// The ray dispatch, if the case is one.
+    pub trace: Option<Trace>,
     pub(crate) file: PathBuf,
     waves: Option<Vec<u32>>,
     pub(crate) push: Vec<u8>,
-    /// `None` for a draw.
+    /// `None` for a draw or a ray dispatch.
     groups: Option<[u32; 3]>,
     pub(crate) draw: Option<(DrawState, DrawCall)>,
     pub(crate) resources: Resources,
@@ -53,18 +56,21 @@ impl Case {
         let folder = file.parent().unwrap_or(file);
         let mut shaders: Vec<_> = case.shaders.iter().map(|shader| Shader::new(shader, folder)).collect();
         match (case.dispatch, &case.draw) {
+            (None, None) if case.trace.is_some() => {}
+            _ if case.trace.is_some() => return Err("a case with \"trace\" has no \"dispatch\" or \"draw\"".into()),
             (None, Some(_)) => shaders = in_pipeline_order(shaders)?,
             (Some(groups), None) if groups.map(u128::from).iter().product::<u128>() > MAX_WORKGROUPS => {
                 return Err(format!("dispatch: more than the limit of {MAX_WORKGROUPS} workgroups"));
             }
             (Some(_), None) if shaders.len() == 1 => {}
             (Some(_), None) => return Err(format!("shaders: a dispatch takes one shader, not {}", shaders.len())),
-            _ => return Err("a case has either \"dispatch\" or \"draw\"".into()),
+            _ => return Err("a case has one of \"dispatch\", \"draw\" and \"trace\"".into()),
         }
         let resources = Resources::new(&case, folder)?;
         let draw = case.draw.map(|draw| draw::check(&draw, &resources).map_err(|cause| format!("draw.{cause}")));
+        let trace = case.trace.map(|trace| Trace::new(trace, &shaders)).transpose()?;
         let schema::Case { waves, push, dispatch: groups, .. } = case;
-        Ok(Self { shaders, file: file.into(), waves, push, groups, draw: draw.transpose()?, resources })
+        Ok(Self { shaders, trace, file: file.into(), waves, push, groups, draw: draw.transpose()?, resources })
     }
 
     /// The state of the draw; `None` for a dispatch.
@@ -74,7 +80,7 @@ impl Case {
 
     /// The workgroup counts of the dispatch.
     pub(crate) fn groups(&self) -> Result<[u32; 3], Error> {
-        self.groups.ok_or_else(|| Error::in_file(&self.file, "it is a draw, but the program is for a dispatch"))
+        self.groups.ok_or_else(|| Error::in_file(&self.file, "it has no \"dispatch\", which the program is for"))
     }
 
     /// Whether the case's expected results hold for this wave size.
@@ -97,7 +103,7 @@ impl Shader {
         }
     }
 
-    fn stage(&self) -> Result<ExecutionModel, Box<dyn std::error::Error>> {
+    pub(crate) fn stage(&self) -> Result<ExecutionModel, Box<dyn std::error::Error>> {
         let (bytes, mut reader) = (std::fs::read(&self.file)?, wavec_spirv::Reader::default());
         let entry_points = reader.read(&bytes)?.entry_points().collect::<Result<Vec<_>, _>>()?;
         let found = entry_points.iter().find(|entry| entry.name == self.entry);

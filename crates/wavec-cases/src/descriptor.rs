@@ -27,6 +27,7 @@ pub(crate) fn parts(kind: DescriptorKind, stride: u32, bound: &Bound) -> Option<
             let view = bound.image.map(|image| if image.view == View::Cube { View::D2Array } else { image.view })?;
             only(&image(ImageView { view, ..bound.image? }))
         }
+        DescriptorKind::AccelerationStructure => only(&[0, 32].map(|shift| (bound.scene.unwrap_or(0) >> shift) as u32)),
         DescriptorKind::Sampler => only(&sampler(bound.sampler?)),
         DescriptorKind::CombinedImageSampler => {
             vec![(0, image(bound.image?).into()), (stride.saturating_sub(16), sampler(bound.sampler?).into())]

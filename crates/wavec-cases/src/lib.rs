@@ -1,7 +1,8 @@
 //! Runs a Vulkan dispatch or draw that a JSON file describes on the emulator.
 //!
 //! This crate plays the driver: it lays out memory, writes descriptors and fills user SGPRs. It
-//! knows nothing of the compiler, and takes a [`Program`], a [`DrawProgram`] or an AMDHSA code object.
+//! knows nothing of the compiler, and takes a [`Program`], a [`DrawProgram`], a [`RayProgram`] or an
+//! AMDHSA code object.
 //! `docs/emulator.md` describes the format.
 
 mod aco;
@@ -13,6 +14,7 @@ mod driver;
 mod error;
 mod format;
 mod program;
+mod ray;
 mod resources;
 mod schema;
 
@@ -22,4 +24,5 @@ pub use draw::{Attribute, DrawState};
 pub use error::Error;
 pub use format::VkFormat;
 pub use program::{Binding, DescriptorKind, DrawProgram, Program, StageProgram, UserSgpr, Varying};
+pub use ray::{Group, RayProgram, Trace};
 pub use wavec_sim::{PixelRegisters, Topology, VertexRegisters};

@@ -109,6 +109,8 @@ pub enum UserSgpr {
     MainAddress(u8),
     /// This word of the pixel epilog's address.
     EpilogAddress(u8),
+    /// This word of the address of a `VkTraceRaysIndirectCommand2KHR`.
+    RayDispatch(u8),
     /// Nothing that the code may read.
     Unused,
 }
@@ -144,4 +146,6 @@ pub enum DescriptorKind {
     UniformBuffer,
     StorageBuffer,
     InputAttachment,
+    #[serde(rename = "ACCELERATION_STRUCTURE_KHR")]
+    AccelerationStructure,
 }

@@ -1,6 +1,7 @@
 //! A case's buffers and images: their bytes, their addresses, and what is bound where.
 
 use crate::format::Format;
+use crate::ray::Scenes;
 use crate::schema::{self, Sampler, View};
 use crate::{DescriptorKind, Outputs};
 use std::collections::BTreeMap;
@@ -46,12 +47,15 @@ pub(crate) struct Bound {
     pub buffer: Option<BufferView>,
     pub image: Option<ImageView>,
     pub sampler: Option<Sampler>,
+    /// The address of an acceleration structure.
+    pub scene: Option<u64>,
 }
 
 #[derive(Default)]
 pub(crate) struct Resources {
     by_name: BTreeMap<String, Resource>,
     images: BTreeMap<String, ImageView>,
+    pub scenes: Scenes,
     bytes: u64,
     /// By set, binding and element.
     pub bound: BTreeMap<[u32; 3], Bound>,
@@ -72,6 +76,15 @@ impl Resources {
             let (address, &schema::Image { format, view, extent, levels, layers, .. }) =
                 (resources.by_name[name].address, image);
             resources.images.insert(name.clone(), ImageView { address, format, view, extent, levels, layers });
+        }
+        for (name, scene) in &case.scenes {
+            resources
+                .scenes
+                .add(name, &folder.join(&scene.file))
+                .map_err(|cause| format!("scenes[{name:?}]: {cause}"))?;
+        }
+        for (name, targets) in &case.pointers {
+            resources.point(name, targets).map_err(|cause| format!("pointers[{name:?}]: {cause}"))?;
         }
         for (index, binding) in case.bindings.iter().enumerate() {
             resources.bind(index, binding).map_err(|cause| format!("bindings[{index}]: {cause}"))?;
@@ -125,6 +138,17 @@ impl Resources {
         self.images.get(name).copied().ok_or_else(|| format!("there is no image {name:?}"))
     }
 
+    /// Starts a buffer with the addresses of scenes and buffers.
+    fn point(&mut self, name: &str, targets: &[String]) -> Result<(), String> {
+        let address = |target: &String| self.scenes.address(target).or_else(|_| Ok(self.buffer(target)?.address));
+        let addresses = targets.iter().map(address).collect::<Result<Vec<_>, String>>()?;
+        let pointers: Vec<_> = addresses.into_iter().flat_map(u64::to_le_bytes).collect();
+        self.buffer(name)?;
+        let start = self.by_name.get_mut(name).and_then(|buffer| buffer.bytes.get_mut(..pointers.len()));
+        start.ok_or("the buffer is too small for them")?.copy_from_slice(&pointers);
+        Ok(())
+    }
+
     fn bind(&mut self, index: usize, binding: &schema::Binding) -> Result<(), String> {
         let buffer = |name: &String| {
             let BufferView { address, range: size, .. } = self.buffer(name)?;
@@ -138,6 +162,7 @@ impl Resources {
             buffer: binding.buffer.as_ref().map(buffer).transpose()?,
             image: binding.image.as_ref().map(|name| self.image(name)).transpose()?,
             sampler: binding.sampler,
+            scene: binding.scene.as_ref().map(|name| self.scenes.address(name)).transpose()?,
         };
         if let Some(key) = bound.lacks(binding.kind) {
             return Err(format!("its type needs {key:?}"));
@@ -152,6 +177,7 @@ impl Resources {
         for Resource { address, bytes } in self.by_name.values() {
             memory.map(*address, [bytes, &[0; 3][..bytes.len().wrapping_neg() % 4]].concat())?;
         }
+        self.scenes.map(&mut memory)?;
         Ok(memory)
     }
 

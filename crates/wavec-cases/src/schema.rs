@@ -2,6 +2,7 @@
 
 use crate::DescriptorKind;
 use crate::format::{Format, VkFormat};
+use crate::ray::schema::{SceneFile, Trace};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
@@ -22,6 +23,11 @@ pub(crate) struct Case {
     pub bindings: Vec<Binding>,
     pub dispatch: Option<[u32; 3]>,
     pub draw: Option<Draw>,
+    pub trace: Option<Trace>,
+    #[serde(default)]
+    pub scenes: BTreeMap<String, SceneFile>,
+    #[serde(default)]
+    pub pointers: BTreeMap<String, Vec<String>>,
     /// For whoever checks the outputs.
     #[serde(rename = "expect")]
     pub _expect: Option<IgnoredAny>,
@@ -162,6 +168,7 @@ pub(crate) struct Binding {
     pub format: Option<Format>,
     pub image: Option<String>,
     pub sampler: Option<Sampler>,
+    pub scene: Option<String>,
 }
 
 #[derive(Deserialize, Clone, Copy)]

@@ -162,7 +162,7 @@ fn errors_name_the_file_the_cause_and_the_place() {
         (json!({"dispach": 1}), "unknown field `dispach`"),
         (json!({"push": "123"}), "Odd number of digits at line 1 column"),
         (json!({"shaders": []}), "shaders: a dispatch takes one shader, not 0"),
-        (json!({"draw": {"topology": "POINT_LIST", "vertices": 1}}), "either"),
+        (json!({"draw": {"topology": "POINT_LIST", "vertices": 1}}), "one of"),
         (json!({"dispatch": [65535, 65535, 65535]}), "dispatch: more than the limit"),
         (json!({"buffers": {"../out": {"size": 4}}}), "buffers[\"../out\"]: the name cannot be"),
         (json!({"buffers": {"out": {"size": 1u64 << 40}}}), "buffers[\"out\"]: the case is over the limit"),

@@ -101,6 +101,7 @@ fn binding(abi::BindingLayout { set, binding, kind, count, offset, stride }: abi
         abi::DescriptorKind::StorageTexelBuffer => DescriptorKind::StorageTexelBuffer,
         abi::DescriptorKind::UniformBuffer => DescriptorKind::UniformBuffer,
         abi::DescriptorKind::StorageBuffer => DescriptorKind::StorageBuffer,
+        abi::DescriptorKind::AccelerationStructure => DescriptorKind::AccelerationStructure,
         _ => return None,
     };
     Some(Binding { set, binding, kind, count, offset, stride })

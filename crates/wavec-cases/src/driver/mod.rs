@@ -1,6 +1,7 @@
 //! Launches programs as a Vulkan driver would.
 
 mod draw;
+mod trace;
 
 use crate::{Binding, Case, Error, Outputs, Program, UserSgpr, descriptor};
 use wavec_sim::{Dispatch, Memory, POISON};
@@ -82,15 +83,18 @@ impl<'a> Arguments<'a> {
 impl Case {
     /// Runs the dispatch with `program` as its shader.
     pub fn run(&self, program: &Program) -> Result<Outputs, Error> {
+        self.launch(program, self.groups()?, Arguments::new(self)?)
+    }
+
+    fn launch(&self, program: &Program, groups: [u32; 3], mut arguments: Arguments) -> Result<Outputs, Error> {
         let dispatch = Dispatch {
             rsrc: program.rsrc,
             user_sgprs: program.user_sgprs.iter().map(|&sgpr| self.user_sgpr(Slot::First, sgpr)).collect(),
             workgroup: program.workgroup,
-            groups: self.groups()?,
+            groups,
             scratch_per_wave: program.scratch_per_wave,
             ..Dispatch::new(program.chip, program.wave, long(CODE))
         };
-        let mut arguments = Arguments::new(self)?;
         arguments.map_code(CODE, &program.code)?;
         arguments.map_sets(Slot::First, &program.bindings)?;
         dispatch.run(&mut arguments.memory)?;
@@ -135,6 +139,7 @@ impl Case {
             UserSgpr::GroupCount(axis) => {
                 self.groups().ok().and_then(|groups| groups.get(usize::from(axis)).copied()).unwrap_or(POISON)
             }
+            UserSgpr::RayDispatch(word) => trace::COMMAND.unbounded_shr(32 * u32::from(word)) as u32,
             _ => POISON,
         }
     }
