@@ -170,7 +170,8 @@ fn lines_are_one_pixel_wide() {
 
 #[test]
 fn each_export_format_reaches_its_target() {
-    let cases: [(u32, [u8; 4], Number, &[u32], &[u32]); 10] = [
+    type Words = &'static [u32];
+    let cases: [(u32, [u8; 4], Number, Words, Words); 10] = [
         (1, [32, 0, 0, 0], Number::Uint, &[7], &[7]),
         (2, [32, 32, 0, 0], Number::Uint, &[7, 8], &[7, 8]),
         (3, [32; 4], Number::Uint, &[7, 8], &[7, POISON, POISON, 8]),
