@@ -59,9 +59,9 @@ pub struct DebugOptions {
     pub skip: Vec<Pass>,
     /// Waits for every memory operation as soon as it is issued.
     pub force_waits: bool,
-    /// Spills beyond this many VGPRs. At least 32 are used if needed.
+    /// Spills beyond this many VGPRs, but not below 32 or what one instruction needs.
     pub max_vgprs: Option<u16>,
-    /// Spills beyond this many SGPRs. At least 32 are used if needed.
+    /// Spills beyond this many SGPRs, but not below 32.
     pub max_sgprs: Option<u16>,
 }
 

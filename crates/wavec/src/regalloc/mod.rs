@@ -125,7 +125,7 @@ struct Allocation<'a> {
 }
 
 impl Allocator {
-    pub fn allocate(&mut self, input: Input, code: &mut Code) -> Result<RegisterUse, Error> {
+    pub fn allocate(&mut self, mut input: Input, code: &mut Code) -> Result<RegisterUse, Error> {
         let (pressure, budget) = (input.liveness.max_pressure, input.budget);
         let lanes = budget.wave.lanes();
         let excess_sgprs = pressure.sgprs.saturating_sub(budget.max_sgprs.into());
@@ -147,6 +147,9 @@ impl Allocator {
                 Err(Shortage::Scratch) => provisions.spills_vgprs = true,
                 Err(Shortage::Lanes) => provisions.lane_vgprs += 1 + provisions.lane_vgprs / 2,
                 Err(Shortage::Linear) => provisions.linear_vgprs += LINEAR_VGPRS,
+                Err(Shortage::Registers) if input.budget.max_vgprs < budget.launchable_vgprs => {
+                    input.budget.max_vgprs = budget.launchable_vgprs.min(input.budget.max_vgprs + 8);
+                }
                 Err(Shortage::Registers) => {
                     return Err(Error::new(ErrorKind::Limit, "an instruction needs more registers than are allowed"));
                 }
