@@ -20,8 +20,8 @@ const ROOT: u32 = 5;
 const NO_NODE: u32 = u32::MAX;
 /// Stands on the stack below the nodes of an instance.
 const END_OF_INSTANCE: u32 = u32::MAX - 1;
-/// The BVH descriptor spans 2^42 units of 8 bytes.
-const NODE_ADDRESS_HIGH_MASK: u32 = (1 << 10) - 1;
+/// The BVH descriptor spans 2^42 nodes of 64 bytes, and a pointer counts units of 8.
+const NODE_ADDRESS_HIGH_MASK: u32 = (1 << 13) - 1;
 
 /// Offsets in a leaf and in an instance node. Two words hold 24 bits of an index below 8 others.
 const LEAF_PRIMITIVE: u32 = 48;
