@@ -195,10 +195,9 @@ impl Code {
 mod tests {
     use super::*;
 
-    /// Starts of mnemonics: ordered and streamout counters, ray tracing, and what no Vulkan shader needs.
-    const NOT_EMULATED: [&str; 3] = [
+    /// Starts of mnemonics: ordered and streamout counters, and what no Vulkan shader needs.
+    const NOT_EMULATED: [&str; 2] = [
         "s_endpgm_ordered ds_add_gs ds_sub_gs ds_ordered",
-        "ds_bvh",
         "s_trap s_code_end v_trig_preop ds_append ds_consume flat_",
     ];
 

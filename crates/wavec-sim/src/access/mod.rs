@@ -33,6 +33,7 @@ pub(crate) enum Access {
     Scratch(Transfer),
     Image(ImageAccess),
     Ray,
+    RayStack,
     Parameter,
     Direct,
 }
@@ -58,6 +59,7 @@ impl Access {
             ("s", "gl1_inv") | ("buffer", "gl0_inv" | "gl1_inv") => Self::InvalidateVectorCache,
             ("s", _) if name.starts_with("load_") => Self::ScalarLoad,
             ("s", _) if name.starts_with("buffer_load_") => Self::ScalarBufferLoad,
+            ("ds", "bvh_stack_rtn_b32") => Self::RayStack,
             ("ds", _) => Self::Lds(LdsAccess::named(name)?),
             ("buffer" | "tbuffer", _) => Self::Buffer(BufferAccess::named(name, unit == "tbuffer")?),
             ("global", _) => Self::Global { transfer: Transfer::named(name)?, by_lane: name.contains("addtid") },
@@ -75,7 +77,7 @@ impl Access {
         Some(match self {
             Self::InvalidateVectorCache => return None,
             Self::ScalarLoad | Self::ScalarBufferLoad | Self::InvalidateScalarCache => Path::Scalar,
-            Self::Lds(_) => Path::Lds,
+            Self::Lds(_) | Self::RayStack => Path::Lds,
             Self::Parameter | Self::Direct => Path::Parameter,
             Self::Image(image) if image.uses_sampler_path() => Path::Sample,
             Self::Ray => Path::Ray,
@@ -108,6 +110,7 @@ impl Access {
             Self::Scratch(transfer) => global::scratch(*transfer, inst, wave),
             Self::Image(access) => access.run(inst, wave, memory),
             Self::Ray => ray::intersect(inst, wave, memory),
+            Self::RayStack => ray::step_stack(inst, wave, lds),
             Self::Parameter => parameter::load(inst, wave, lds),
             Self::Direct => parameter::load_direct(inst, wave, lds),
         }
