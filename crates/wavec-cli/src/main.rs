@@ -7,6 +7,7 @@ mod failure;
 mod files;
 mod peer;
 mod run;
+mod trace;
 
 use clap::Parser;
 use failure::Failure;

@@ -2,7 +2,7 @@
 
 use crate::arguments::Compilation;
 use crate::failure::Failure;
-use crate::{files, peer};
+use crate::{files, peer, trace};
 use std::path::{Path, PathBuf};
 use wavec::abi::{self, Abi};
 use wavec::{Compiler, Shader, SpecValue};
@@ -32,10 +32,17 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
         let lanes = arguments.compilation.wave.lanes();
         return Err(Failure::refused(&arguments.case, format_args!("waves: the case is not for wave{lanes}")));
     }
+    if case.trace.is_some() && (arguments.hsaco || arguments.peer.is_some()) {
+        return Err(Failure::refused(&arguments.case, "trace: --hsaco and --peer cannot run a ray-tracing pipeline"));
+    }
     let outputs = match &arguments.peer {
-        Some(peer) => peer::run(peer, &case, &arguments.compilation)?,
+        Some(peer) => peer::run(peer, &case.with_radv_scenes(), &arguments.compilation)?,
         None if arguments.hsaco => {
             case.run_code_object(&compile(&case, &arguments.compilation, Abi::Hsa)?.code_object()?)
+        }
+        None if let Some(trace) = &case.trace => {
+            let program = trace::program(&case, trace, &arguments.compilation);
+            case.run_trace(&program.map_err(|failure| failure.in_file(&arguments.case))?)
         }
         None => case.run(&program(compile(&case, &arguments.compilation, Abi::Vulkan)?)),
     };
@@ -66,7 +73,7 @@ fn case_failure(case: &Path, error: wavec_cases::Error) -> Failure {
     }
 }
 
-fn program(shader: Shader) -> Program {
+pub fn program(shader: Shader) -> Program {
     Program {
         chip: shader.chip,
         wave: shader.wave,
@@ -86,7 +93,8 @@ fn user_sgpr(sgpr: abi::UserSgpr) -> UserSgpr {
         abi::UserSgpr::PushAddress => UserSgpr::PushAddress,
         abi::UserSgpr::Push(offset) => UserSgpr::Push(offset),
         abi::UserSgpr::GroupCount(axis) => UserSgpr::GroupCount(axis),
-        abi::UserSgpr::KernelArguments(_) | abi::UserSgpr::RayDispatch(_) => UserSgpr::Unused,
+        abi::UserSgpr::RayDispatch(word) => UserSgpr::RayDispatch(word),
+        abi::UserSgpr::KernelArguments(_) => UserSgpr::Unused,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Ray tracing: scenes, and a case's pipeline and shader binding tables.
 
+mod radv;
 mod scene;
 pub(crate) mod schema;
 mod tree;

@@ -1,0 +1,23 @@
+//! Links the ray-tracing pipeline of a case, as a driver would.
+
+use crate::arguments::Compilation;
+use crate::failure::Failure;
+use crate::{files, run};
+use wavec::{Compiler, RayPipeline, RayShader, SpecValue};
+use wavec_cases::{Case, Group, RayProgram, Trace};
+
+pub fn program(case: &Case, trace: &Trace, compilation: &Compilation) -> Result<RayProgram, Failure> {
+    let modules = case.shaders.iter().map(|shader| files::read(&shader.file)).collect::<Result<Vec<_>, _>>()?;
+    let shaders = case.shaders.iter().zip(&modules).map(|(shader, spirv)| RayShader {
+        spirv,
+        entry: Some(shader.entry.clone()),
+        specialization: shader.specialization.iter().map(|&(id, bits)| (id, SpecValue::Bits(bits))).collect(),
+    });
+    let members = |group: &Group| [group.general.or(group.closest_hit), group.any_hit, group.intersection];
+    let pipeline = RayPipeline::new(shaders.collect(), trace.groups.iter().map(members).collect(), trace.recursion);
+    let mut options = compilation.options();
+    options.debug.validate = true;
+    let mut linked = Compiler::new().link_ray_pipeline(&pipeline, &options)?;
+    let groups = linked.ray.take().map(|ray| ray.groups).unwrap_or_default();
+    Ok(RayProgram { program: run::program(linked), groups })
+}
