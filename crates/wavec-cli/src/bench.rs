@@ -3,10 +3,13 @@
 use crate::arguments::Compilation;
 use crate::failure::{self, Failure};
 use crate::files;
+use crate::parts;
+use crate::state::State;
 use serde_json::{Value, json};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use wavec::abi::Launch;
 use wavec::{Compiler, Options, Shader};
 
 #[derive(clap::Args)]
@@ -22,16 +25,18 @@ pub struct Arguments {
     code: Option<PathBuf>,
     #[command(flatten)]
     compilation: Compilation,
+    #[command(flatten)]
+    state: State,
 }
 
 pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     arguments.code.as_deref().map(files::create_folder).transpose()?;
-    let (mut compiler, options) = (Compiler::new(), arguments.compilation.options());
+    let (mut compiler, mut options) = (Compiler::new(), arguments.compilation.options());
+    options.graphics = arguments.state.key();
     let mut failures = Vec::new();
     for (index, file) in arguments.files.iter().enumerate() {
-        let mut line = match failure::catch_panic(|| measure(&mut compiler, file, &options, arguments.repeat)) {
-            Ok((shader, time)) => {
-                let mut line = statistics(&shader, time);
+        let mut line = match failure::catch_panic(|| measure(&mut compiler, file, &options, arguments)) {
+            Ok((shader, mut line)) => {
                 if let Some(folder) = &arguments.code {
                     // The index keeps files of one name in different folders apart.
                     let code = folder.join(format!("{index}-{}.bin", file.file_stem().unwrap_or_default().display()));
@@ -59,29 +64,61 @@ fn measure(
     compiler: &mut Compiler,
     file: &Path,
     options: &Options,
-    repeat: NonZeroU32,
-) -> Result<(Shader, Duration), Failure> {
+    Arguments { repeat, state, .. }: &Arguments,
+) -> Result<(Shader, Value), Failure> {
     let spirv = std::fs::read(file).map_err(|cause| Failure::Refused(cause.to_string()))?;
+    let (shader, time) = fastest(*repeat, || compiler.compile(&spirv, options))?;
+    let mut line = statistics(&shader, time);
+    let part = match &shader.launch {
+        Launch::Vertex(launch) if launch.needs_prolog => {
+            let key = parts::typical_prolog(launch, state);
+            Some(fastest(*repeat, || compiler.compile_prolog(&key, options))?)
+        }
+        Launch::Fragment(launch) if launch.needs_epilog => {
+            let key = parts::typical_epilog(launch, state);
+            Some(fastest(*repeat, || compiler.compile_epilog(&key, options))?)
+        }
+        _ => None,
+    };
+    if let Some((part, time)) = part {
+        (line["part_us"], line["part_size"]) = (microseconds(time).into(), part.code_size.into());
+    }
+    Ok((shader, line))
+}
+
+fn fastest<T>(
+    repeat: NonZeroU32,
+    mut compile: impl FnMut() -> Result<T, wavec::Error>,
+) -> Result<(T, Duration), Failure> {
     let mut timed = || {
         let start = Instant::now();
-        compiler.compile(&spirv, options).map(|shader| (shader, start.elapsed()))
+        compile().map(|result| (result, start.elapsed()))
     };
-    let (shader, mut fastest) = timed()?;
+    let (result, mut fastest) = timed()?;
     for _ in 1..repeat.get() {
         fastest = fastest.min(timed()?.1);
     }
-    Ok((shader, fastest))
+    Ok((result, fastest))
+}
+
+fn microseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1000.0
 }
 
 fn statistics(shader: &Shader, time: Duration) -> Value {
+    let (stage, lds_size) = match &shader.launch {
+        Launch::Compute(launch) => ("comp", launch.lds_size),
+        Launch::Vertex(_) => ("vert", 0),
+        _ => ("frag", 0),
+    };
     json!({
         "ok": true,
-        "stage": "comp",
+        "stage": stage,
         "wave": shader.wave.lanes(),
-        "compile_us": time.as_nanos() as f64 / 1000.0,
+        "compile_us": microseconds(time),
         "code_size": shader.code_size,
         "scratch_size": shader.scratch_per_wave,
-        "lds_size": shader.lds_size,
+        "lds_size": lds_size,
         "sgprs": shader.registers.sgprs,
         "vgprs": shader.registers.vgprs,
         "spilled_sgprs": shader.registers.spilled_sgprs,

@@ -1,19 +1,24 @@
 //! `wavec compile`.
 
-use crate::arguments::Compilation;
+use crate::arguments::{Compilation, one_of};
 use crate::failure::Failure;
 use crate::files;
+use crate::state::State;
 use std::path::PathBuf;
 use wavec::abi::Abi;
-use wavec::{Compiler, Options, SpecValue};
+use wavec::{Compiler, Options, SpecValue, Stage};
 
 #[derive(clap::Args)]
+#[command(mut_arg("parts", |parts| parts.conflicts_with_all(["attributes", "colors"])))]
 pub struct Arguments {
     /// A SPIR-V module
     file: PathBuf,
     /// The entry point, if the module has several
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
+    /// The stage, if several entry points have that name
+    #[arg(long, value_parser = one_of(&[Stage::Compute, Stage::Vertex, Stage::Fragment], stage_name))]
+    stage: Option<Stage>,
     /// Sets a specialization constant to a number, true, false, or the bits 0x...
     #[arg(long, value_name = "ID=VALUE", value_parser = specialization)]
     spec: Vec<(u32, SpecValue)>,
@@ -25,6 +30,8 @@ pub struct Arguments {
     output: Option<PathBuf>,
     #[command(flatten)]
     compilation: Compilation,
+    #[command(flatten)]
+    state: State,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
@@ -35,10 +42,20 @@ enum Emit {
     Bin,
     /// An AMDHSA code object
     Hsaco,
+    /// The user SGPRs and the registers that a driver programs, in hexadecimal
+    Registers,
     /// The high-level IR
     Hir,
     /// The machine IR before register allocation
     Mir,
+}
+
+fn stage_name(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Vertex => "vert",
+        Stage::Fragment => "frag",
+        _ => "comp",
+    }
 }
 
 fn specialization(text: &str) -> Result<(u32, SpecValue), &'static str> {
@@ -56,6 +73,7 @@ fn specialization(text: &str) -> Result<(u32, SpecValue), &'static str> {
 pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     let mut options = arguments.compilation.options();
     options.entry.clone_from(&arguments.entry);
+    (options.stage, options.graphics) = (arguments.stage, arguments.state.key());
     options.specialization.clone_from(&arguments.spec);
     if arguments.emit == Emit::Hsaco {
         options.abi = Abi::Hsa;
@@ -75,6 +93,10 @@ fn emit(kind: Emit, spirv: &[u8], options: &Options) -> Result<Vec<u8>, wavec::E
         Emit::Asm => compiler.compile(spirv, options)?.listing()?.into(),
         Emit::Bin => compiler.compile(spirv, options)?.code,
         Emit::Hsaco => compiler.compile(spirv, options)?.code_object()?,
+        Emit::Registers => {
+            let shader = compiler.compile(spirv, options)?;
+            format!("user SGPRs: {:x?}\n{:#x?}\n", shader.user_sgprs, shader.launch).into()
+        }
         Emit::Hir => compiler.hir_text(spirv, options)?.into(),
         Emit::Mir => compiler.mir_text(spirv, options)?.into(),
     })

@@ -3,10 +3,13 @@
 mod arguments;
 mod bench;
 mod compile;
+mod draw;
 mod failure;
 mod files;
+mod parts;
 mod peer;
 mod run;
+mod state;
 mod trace;
 
 use clap::Parser;
@@ -21,7 +24,11 @@ use std::process::ExitCode;
 enum Command {
     /// Compiles a shader
     Compile(compile::Arguments),
-    /// Compiles a case's shader, runs it on the emulator and writes every buffer and image
+    /// Compiles a vertex prolog from its attributes
+    Prolog(parts::PrologArguments),
+    /// Compiles a pixel epilog from its targets
+    Epilog(parts::EpilogArguments),
+    /// Compiles a case's shaders, runs them on the emulator and writes every buffer and image
     Run(run::Arguments),
     /// Times the compiler, and prints a line of JSON for each file
     Bench(bench::Arguments),
@@ -31,6 +38,8 @@ fn main() -> ExitCode {
     let command = Command::parse();
     let outcome = failure::catch_panic(|| match command {
         Command::Compile(arguments) => compile::main(&arguments),
+        Command::Prolog(arguments) => parts::prolog(&arguments),
+        Command::Epilog(arguments) => parts::epilog(&arguments),
         Command::Run(arguments) => run::main(&arguments),
         Command::Bench(arguments) => bench::main(&arguments),
     });

@@ -2,15 +2,15 @@
 
 use crate::arguments::Compilation;
 use crate::failure::Failure;
-use crate::{files, peer, trace};
+use crate::{draw, files, peer, trace};
 use std::path::{Path, PathBuf};
-use wavec::abi::{self, Abi};
-use wavec::{Compiler, Shader, SpecValue};
+use wavec::abi::{self, Abi, Launch};
+use wavec::{Compiler, Options, Shader, SpecValue};
 use wavec_cases::{Binding, Case, DescriptorKind, Program, UserSgpr};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A JSON file that describes a dispatch
+    /// A JSON file that describes a dispatch or a draw
     case: PathBuf,
     /// The folder that gets NAME.bin for each buffer and image
     #[arg(long, value_name = "DIR")]
@@ -18,6 +18,9 @@ pub struct Arguments {
     /// Compiles to an AMDHSA code object and launches that; for cases with buffers only
     #[arg(long)]
     hsaco: bool,
+    /// Runs a draw with a vertex prolog and a pixel epilog
+    #[arg(long, conflicts_with_all = ["hsaco", "peer"])]
+    parts: bool,
     /// Runs the code that RADV and ACO make instead, to check the emulator
     #[arg(long, value_name = "ACO_PEER", conflicts_with_all = ["hsaco", "Debug"])]
     peer: Option<PathBuf>,
@@ -35,32 +38,36 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     if case.trace.is_some() && (arguments.hsaco || arguments.peer.is_some()) {
         return Err(Failure::refused(&arguments.case, "trace: --hsaco and --peer cannot run a ray-tracing pipeline"));
     }
+    let mut options = arguments.compilation.options();
+    options.debug.validate = true;
     let outputs = match &arguments.peer {
         Some(peer) => peer::run(peer, &case.with_radv_scenes(), &arguments.compilation)?,
         None if arguments.hsaco => {
-            case.run_code_object(&compile(&case, &arguments.compilation, Abi::Hsa)?.code_object()?)
+            options.abi = Abi::Hsa;
+            case.run_code_object(&compile(&case.shaders[0], &options)?.code_object()?)
         }
         None if let Some(trace) = &case.trace => {
             let program = trace::program(&case, trace, &arguments.compilation);
             case.run_trace(&program.map_err(|failure| failure.in_file(&arguments.case))?)
         }
-        None => case.run(&program(compile(&case, &arguments.compilation, Abi::Vulkan)?)),
+        None if let Some(state) = case.draw_state() => {
+            case.draw(&draw::program(&case, state, options, arguments.parts)?)
+        }
+        None => case
+            .run(&program(compile(&case.shaders[0], &options)?).map_err(|failure| failure.in_file(&arguments.case))?),
     };
     let outputs = outputs.map_err(failure)?;
     files::create_folder(&arguments.out)?;
     files::write(outputs.iter().map(|(name, bytes)| (arguments.out.join(format!("{name}.bin")), &bytes[..])))
 }
 
-fn compile(case: &Case, compilation: &Compilation, abi: Abi) -> Result<Shader, Failure> {
-    let mut options = compilation.options();
-    options.entry = Some(case.shaders[0].entry.clone());
-    options.specialization =
-        case.shaders[0].specialization.iter().map(|&(id, bits)| (id, SpecValue::Bits(bits))).collect();
-    options.abi = abi;
-    options.debug.validate = true;
+pub fn compile(shader: &wavec_cases::Shader, options: &Options) -> Result<Shader, Failure> {
+    let mut options = options.clone();
+    options.entry = Some(shader.entry.clone());
+    options.specialization = shader.specialization.iter().map(|&(id, bits)| (id, SpecValue::Bits(bits))).collect();
     Compiler::new()
-        .compile(&files::read(&case.shaders[0].file)?, &options)
-        .map_err(|error| Failure::from(error).in_file(&case.shaders[0].file))
+        .compile(&files::read(&shader.file)?, &options)
+        .map_err(|error| Failure::from(error).in_file(&shader.file))
 }
 
 fn case_failure(case: &Path, error: wavec_cases::Error) -> Failure {
@@ -73,33 +80,45 @@ fn case_failure(case: &Path, error: wavec_cases::Error) -> Failure {
     }
 }
 
-pub fn program(shader: Shader) -> Program {
-    Program {
+pub fn program(shader: Shader) -> Result<Program, Failure> {
+    let Launch::Compute(launch) = shader.launch else {
+        return Err(Failure::Refused("shaders: a dispatch cannot run a vertex or a fragment shader".into()));
+    };
+    Ok(Program {
         chip: shader.chip,
         wave: shader.wave,
-        workgroup: shader.workgroup_size,
-        rsrc: shader.rsrc,
+        workgroup: launch.workgroup_size,
+        rsrc: launch.rsrc,
         scratch_per_wave: shader.scratch_per_wave,
         user_sgprs: shader.user_sgprs.into_iter().map(user_sgpr).collect(),
         bindings: shader.layout.bindings.into_iter().filter_map(binding).collect(),
         code: shader.code,
-    }
+    })
 }
 
-fn user_sgpr(sgpr: abi::UserSgpr) -> UserSgpr {
+pub fn user_sgpr(sgpr: abi::UserSgpr) -> UserSgpr {
     match sgpr {
         abi::UserSgpr::Set(set) => UserSgpr::Set(set),
         abi::UserSgpr::SetTable => UserSgpr::SetTable,
         abi::UserSgpr::PushAddress => UserSgpr::PushAddress,
         abi::UserSgpr::Push(offset) => UserSgpr::Push(offset),
         abi::UserSgpr::GroupCount(axis) => UserSgpr::GroupCount(axis),
+        abi::UserSgpr::VertexBuffers => UserSgpr::VertexBuffers,
+        abi::UserSgpr::BaseVertex => UserSgpr::BaseVertex,
+        abi::UserSgpr::BaseInstance => UserSgpr::BaseInstance,
+        abi::UserSgpr::DrawId => UserSgpr::DrawId,
+        abi::UserSgpr::ViewIndex => UserSgpr::ViewIndex,
+        abi::UserSgpr::MainAddress(word) => UserSgpr::MainAddress(word),
+        abi::UserSgpr::EpilogAddress(word) => UserSgpr::EpilogAddress(word),
         abi::UserSgpr::RayDispatch(word) => UserSgpr::RayDispatch(word),
         abi::UserSgpr::KernelArguments(_) => UserSgpr::Unused,
     }
 }
 
 /// `None` for the types that a case cannot bind.
-fn binding(abi::BindingLayout { set, binding, kind, count, offset, stride }: abi::BindingLayout) -> Option<Binding> {
+pub fn binding(
+    abi::BindingLayout { set, binding, kind, count, offset, stride }: abi::BindingLayout,
+) -> Option<Binding> {
     let kind = match kind {
         abi::DescriptorKind::Sampler => DescriptorKind::Sampler,
         abi::DescriptorKind::CombinedImageSampler => DescriptorKind::CombinedImageSampler,
@@ -110,6 +129,7 @@ fn binding(abi::BindingLayout { set, binding, kind, count, offset, stride }: abi
         abi::DescriptorKind::UniformBuffer => DescriptorKind::UniformBuffer,
         abi::DescriptorKind::StorageBuffer => DescriptorKind::StorageBuffer,
         abi::DescriptorKind::AccelerationStructure => DescriptorKind::AccelerationStructure,
+        abi::DescriptorKind::InputAttachment => DescriptorKind::InputAttachment,
         _ => return None,
     };
     Some(Binding { set, binding, kind, count, offset, stride })

@@ -19,5 +19,5 @@ pub fn program(case: &Case, trace: &Trace, compilation: &Compilation) -> Result<
     options.debug.validate = true;
     let mut linked = Compiler::new().link_ray_pipeline(&pipeline, &options)?;
     let groups = linked.ray.take().map(|ray| ray.groups).unwrap_or_default();
-    Ok(RayProgram { program: run::program(linked), groups })
+    Ok(RayProgram { program: run::program(linked)?, groups })
 }

@@ -1,6 +1,6 @@
 //! AMDHSA code objects of version 5, which ROCm loads. LLVM's `AMDGPUUsage` gives the layouts.
 
-use crate::abi::{Abi, BufferName, KernelArgument, KernelArgumentKind};
+use crate::abi::{Abi, BufferName, ComputeLaunch, KernelArgument, KernelArgumentKind, Launch};
 use crate::{Error, ErrorKind, Shader, WaveSize};
 use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, Sym, Writer};
 use object::{Endianness, elf};
@@ -139,38 +139,40 @@ impl Span {
     }
 }
 
-impl Shader {
-    /// The shader as an AMDHSA code object. It must have been compiled for [`Abi::Hsa`].
-    pub fn code_object(&self) -> Result<Vec<u8>, Error> {
-        if self.abi != Abi::Hsa {
-            return Err(Error::new(ErrorKind::Options, "a code object needs a shader compiled for the HSA ABI"));
-        }
-        let symbol = format!("{}.kd", self.entry);
-        let note = self.note(&symbol).map_err(|cause| Error::new(ErrorKind::Internal, cause))?;
-        self.link(&symbol, &note).map_err(|cause| Error::new(ErrorKind::Internal, cause))
-    }
-
+impl ComputeLaunch {
     /// Whole words of 16 bytes, so that a wide load of the last arguments stays inside.
     fn argument_bytes(&self) -> u32 {
         let ends = self.kernel_arguments.iter().map(|argument| argument.offset + argument.size);
         ends.max().unwrap_or(0).next_multiple_of(ARGUMENT_ALIGNMENT)
+    }
+}
+
+impl Shader {
+    /// The shader as an AMDHSA code object. It must have been compiled for [`Abi::Hsa`].
+    pub fn code_object(&self) -> Result<Vec<u8>, Error> {
+        let (Abi::Hsa, Launch::Compute(launch)) = (self.abi, &self.launch) else {
+            return Err(Error::new(ErrorKind::Options, "a code object needs a shader compiled for the HSA ABI"));
+        };
+        let symbol = format!("{}.kd", self.entry);
+        let note = self.note(launch, &symbol).map_err(|cause| Error::new(ErrorKind::Internal, cause))?;
+        self.link(launch, &symbol, &note).map_err(|cause| Error::new(ErrorKind::Internal, cause))
     }
 
     fn scratch_per_lane(&self) -> u32 {
         self.scratch_per_wave.div_ceil(self.wave.lanes())
     }
 
-    fn note(&self, symbol: &str) -> Result<Vec<u8>, rmp_serde::encode::Error> {
+    fn note(&self, launch: &ComputeLaunch, symbol: &str) -> Result<Vec<u8>, rmp_serde::encode::Error> {
         let kernel = Kernel {
             name: &self.entry,
             symbol,
-            arguments: self.kernel_arguments.iter().map(Argument::new).collect(),
-            argument_bytes: self.argument_bytes(),
+            arguments: launch.kernel_arguments.iter().map(Argument::new).collect(),
+            argument_bytes: launch.argument_bytes(),
             argument_alignment: ARGUMENT_ALIGNMENT,
-            lds_bytes: self.lds_size,
+            lds_bytes: launch.lds_size,
             scratch_per_lane: self.scratch_per_lane(),
-            workgroup_size: self.workgroup_size,
-            invocations: self.workgroup_size.iter().product(),
+            workgroup_size: launch.workgroup_size,
+            invocations: launch.workgroup_size.iter().product(),
             lanes: self.wave.lanes(),
             // The count includes VCC.
             sgprs: self.registers.sgprs + 2,
@@ -186,15 +188,15 @@ impl Shader {
         Ok(note)
     }
 
-    fn kernel_descriptor(&self, distance_to_code: u32) -> [[u8; 4]; DESCRIPTOR_BYTES / 4] {
-        let [rsrc1, rsrc2, rsrc3] = self.rsrc;
+    fn kernel_descriptor(&self, launch: &ComputeLaunch, distance_to_code: u32) -> [[u8; 4]; DESCRIPTOR_BYTES / 4] {
+        let [rsrc1, rsrc2, rsrc3] = launch.rsrc;
         let pointer = if self.user_sgprs.is_empty() { 0 } else { ENABLE_KERNARG_POINTER };
         let properties = pointer | if self.wave == WaveSize::W32 { ENABLE_WAVE32 } else { 0 };
         let mut words = [0; DESCRIPTOR_BYTES / 4];
         words[..5].copy_from_slice(&[
-            self.lds_size,
+            launch.lds_size,
             self.scratch_per_lane(),
-            self.argument_bytes(),
+            launch.argument_bytes(),
             0,
             distance_to_code,
         ]);
@@ -203,7 +205,7 @@ impl Shader {
     }
 
     /// Lays out a shared object with a read-only, an executable and a writable segment.
-    fn link(&self, descriptor_symbol: &str, note: &[u8]) -> object::write::Result<Vec<u8>> {
+    fn link(&self, launch: &ComputeLaunch, descriptor_symbol: &str, note: &[u8]) -> object::write::Result<Vec<u8>> {
         const DYNAMIC_ENTRIES: usize = 6;
         let names = [self.entry.as_bytes(), descriptor_symbol.as_bytes()];
         let mut file = Vec::new();
@@ -257,7 +259,7 @@ impl Shader {
         writer.write_program_header(&note_span.program_header(elf::PT_NOTE, elf::PF_R, 4));
         writer.write(note);
         writer.write_align(DESCRIPTOR_BYTES);
-        writer.write(self.kernel_descriptor((code.address() - descriptor.address()) as u32).as_flattened());
+        writer.write(self.kernel_descriptor(launch, (code.address() - descriptor.address()) as u32).as_flattened());
 
         writer.write_null_dynamic_symbol();
         let definitions = [(text_index, elf::STT_FUNC, text), (rodata_index, elf::STT_OBJECT, descriptor)];

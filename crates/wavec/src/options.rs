@@ -1,6 +1,7 @@
 //! What a caller can choose.
 
-use crate::abi::{Abi, Layout};
+use crate::Stage;
+use crate::abi::{Abi, GraphicsState, Layout};
 use wavec_isa::{Chip, WaveSize};
 
 /// How to compile a module.
@@ -13,26 +14,32 @@ pub struct Options {
     pub wave: WaveSize,
     /// The entry point's name. May be left out if the module has only one.
     pub entry: Option<String>,
+    /// The entry point's stage. May be left out unless several have its name.
+    pub stage: Option<Stage>,
     /// Specialization constants, as pairs of an id and its value.
     pub specialization: Vec<(u32, SpecValue)>,
     /// How the shader gets its arguments.
     pub abi: Abi,
     /// Where the descriptors are. Without it, the layout is inferred from the module.
     pub layout: Option<Layout>,
+    /// The state that a vertex or a fragment shader is compiled for.
+    pub graphics: GraphicsState,
     /// Switches for finding faults in the compiler.
     pub debug: DebugOptions,
 }
 
 impl Options {
-    /// The defaults for a GPU: wave64, the Vulkan ABI and an inferred layout.
+    /// The defaults for a GPU: wave64, the Vulkan ABI and an inferred layout and state.
     pub fn new(chip: &'static Chip) -> Self {
         Self {
             chip,
             wave: WaveSize::W64,
             entry: None,
+            stage: None,
             specialization: Vec::new(),
             abi: Abi::Vulkan,
             layout: None,
+            graphics: GraphicsState::default(),
             debug: DebugOptions::default(),
         }
     }

@@ -2,7 +2,7 @@
 
 mod ray;
 
-use crate::abi::{Arguments, ComputeState};
+use crate::abi::{Arguments, EpilogKey, Launch, PrologKey, Resources};
 use crate::analysis::Facts;
 use crate::front::Frontend;
 use crate::machine::{self, Code, Finisher};
@@ -11,7 +11,7 @@ use crate::ray::Splitter;
 use crate::regalloc::{self, Allocator, Budget};
 use crate::select::{self, MergePlan, Selector};
 use crate::validate::{Assignment, Validator};
-use crate::{Error, Options, Pass, RegisterUse, Shader, hir, text};
+use crate::{DebugOptions, Error, Options, Part, Pass, RegisterUse, Role, Shader, Stage, hir, stage, text};
 
 /// Scratch memory is handed out to a wave in multiples of this many bytes.
 const SCRATCH_GRANULE: u32 = 256;
@@ -50,10 +50,34 @@ impl Compiler {
         if self.builder.function.interface.ray_stage.is_some() {
             return self.compile_ray_shader(options);
         }
-        let budget = self.lower(options)?;
-        let registers = self.allocate(options, budget)?;
-        let code_size = self.finish(options, budget.limits_occupancy(registers.vgprs))?;
+        let (registers, code_size) = self.generate(options)?;
         Ok(self.package(options, registers, code_size))
+    }
+
+    /// Compiles a vertex prolog. Of the options, only the GPU, the wave size and the debug switches count.
+    pub fn compile_prolog(&mut self, key: &PrologKey, options: &Options) -> Result<Part, Error> {
+        self.compile_part(options, |builder| stage::vertex::prolog(builder, key).map(|()| Role::Prolog(key.inputs)))
+    }
+
+    /// Compiles a pixel epilog. Of the options, only the GPU, the wave size and the debug switches count.
+    pub fn compile_epilog(&mut self, key: &EpilogKey, options: &Options) -> Result<Part, Error> {
+        self.compile_part(options, |builder| Ok(Role::Epilog(key.outputs, stage::fragment::epilog(builder, key))))
+    }
+
+    fn compile_part(
+        &mut self,
+        options: &Options,
+        build: impl FnOnce(&mut hir::Builder) -> Result<Role, Error>,
+    ) -> Result<Part, Error> {
+        // A part has no scratch memory to spill to.
+        let debug = DebugOptions { max_vgprs: None, max_sgprs: None, ..options.debug.clone() };
+        let options @ &Options { chip, wave, .. } =
+            &Options { wave: options.wave, debug, ..Options::new(options.chip) };
+        self.start_function(options, 0);
+        let role = build(&mut self.builder)?;
+        self.validator.hir("building", &self.builder.function)?;
+        let (registers, code_size) = self.generate(options)?;
+        Ok(Part { chip, wave, code: self.bytes(), code_size, registers, role })
     }
 
     /// The high-level IR of an entry point, as text.
@@ -86,6 +110,13 @@ impl Compiler {
         self.validator.reset(options);
         self.builder.reset(options.wave, expected_nodes);
         self.builder.convert_ifs = options.debug.runs(Pass::IfConversion);
+    }
+
+    /// HIR to words. Gives the registers that they use, and the size of the instructions.
+    fn generate(&mut self, options: &Options) -> Result<(RegisterUse, u32), Error> {
+        let budget = self.lower(options)?;
+        let registers = self.allocate(options, budget)?;
+        Ok((registers, self.finish(options, budget.limits_occupancy(registers.vgprs))?))
     }
 
     /// HIR to MIR that is ready for register allocation.
@@ -137,30 +168,38 @@ impl Compiler {
         Ok(self.finisher.add_constants(options.chip, &self.builder.function.interface.table, &mut self.words)?)
     }
 
+    fn bytes(&self) -> Vec<u8> {
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+
     fn package(&mut self, options: &Options, registers: RegisterUse, code_size: u32) -> Shader {
+        let code = self.bytes();
         let (interface, arguments) = (&mut self.builder.function.interface, &mut self.arguments);
         let scratch_per_lane = interface.scratch_bytes.next_multiple_of(4) + 4 * registers.spilled_vgprs;
-        let state = ComputeState {
+        let resources = Resources {
             wave: options.wave,
             arguments,
             float_mode: interface.float_mode,
             vgprs: registers.vgprs,
-            lds_bytes: interface.shared_bytes,
             uses_scratch: scratch_per_lane > 0,
+        };
+        let launch = match interface.stage {
+            Stage::Compute | Stage::Ray => Launch::Compute(resources.compute_launch(interface)),
+            Stage::Vertex => Launch::Vertex(interface.vertex.launch(&resources)),
+            Stage::Fragment => {
+                Launch::Fragment(interface.fragment.launch(&resources, self.facts.attributes, self.facts.writes_memory))
+            }
         };
         Shader {
             chip: options.chip,
             wave: options.wave,
             abi: options.abi,
             entry: std::mem::take(&mut interface.entry_name),
-            code: self.words.iter().flat_map(|word| word.to_le_bytes()).collect(),
+            code,
             code_size,
-            workgroup_size: interface.workgroup_size,
-            rsrc: state.rsrc(),
+            launch,
             user_sgprs: arguments.user_sgprs.clone(),
             layout: std::mem::take(&mut arguments.layout),
-            kernel_arguments: std::mem::take(&mut arguments.kernel_arguments),
-            lds_size: interface.shared_bytes,
             scratch_per_wave: (scratch_per_lane * options.wave.lanes()).next_multiple_of(SCRATCH_GRANULE),
             registers,
             ray: None,

@@ -1,10 +1,10 @@
 //! The result of a compilation.
 
-use crate::abi::{Abi, KernelArgument, Layout, UserSgpr};
+use crate::abi::{Abi, Launch, Layout, UserSgpr};
 use crate::{Error, ErrorKind, RayProgram};
 use wavec_isa::{Chip, WaveSize};
 
-/// A compiled compute shader, and what a driver needs in order to launch it.
+/// A compiled shader, and what a driver needs in order to launch it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Shader {
@@ -20,18 +20,12 @@ pub struct Shader {
     pub code: Vec<u8>,
     /// How many bytes of `code` are instructions.
     pub code_size: u32,
-    /// The invocations of a workgroup along each axis.
-    pub workgroup_size: [u32; 3],
-    /// The values of `COMPUTE_PGM_RSRC1`, `2` and `3`.
-    pub rsrc: [u32; 3],
-    /// What the driver puts in `s0`, `s1` and so on.
+    /// The registers, and all else that depends on its stage.
+    pub launch: Launch,
+    /// What the driver puts in the user SGPRs, which start at `s8` in a vertex shader and at `s0` elsewhere.
     pub user_sgprs: Vec<UserSgpr>,
     /// Where the code expects descriptors, under [`Abi::Vulkan`].
     pub layout: Layout,
-    /// The kernel argument segment, in order, under [`Abi::Hsa`].
-    pub kernel_arguments: Vec<KernelArgument>,
-    /// The LDS of a workgroup, in bytes.
-    pub lds_size: u32,
     /// The scratch memory of a wave, in bytes.
     pub scratch_per_wave: u32,
     /// What it uses of the register files.
@@ -70,16 +64,20 @@ impl RegisterUse {
 impl Shader {
     /// Assembly text from which `llvm-mc` makes `code` again.
     pub fn listing(&self) -> Result<String, Error> {
-        let words: Vec<u32> = self.code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-        let (instructions, data) = words.split_at(self.code_size as usize / 4);
-        let listing = wavec_isa::listing(self.chip, self.wave, instructions);
-        let mut text = listing.map_err(|error| Error::new(ErrorKind::Internal, error))?;
-        for run in data.chunk_by(|a, b| a == b) {
-            text += &match run {
-                [word] => format!("\t.long {word:#010x}\n"),
-                _ => format!("\t.fill {}, 4, {:#010x}\n", run.len(), run[0]),
-            };
-        }
-        Ok(text)
+        listing(self.chip, self.wave, &self.code, self.code_size)
     }
+}
+
+pub(crate) fn listing(chip: &'static Chip, wave: WaveSize, code: &[u8], code_size: u32) -> Result<String, Error> {
+    let words: Vec<u32> = code.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    let (instructions, data) = words.split_at(code_size as usize / 4);
+    let listing = wavec_isa::listing(chip, wave, instructions);
+    let mut text = listing.map_err(|error| Error::new(ErrorKind::Internal, error))?;
+    for run in data.chunk_by(|a, b| a == b) {
+        text += &match run {
+            [word] => format!("\t.long {word:#010x}\n"),
+            _ => format!("\t.fill {}, 4, {:#010x}\n", run.len(), run[0]),
+        };
+    }
+    Ok(text)
 }

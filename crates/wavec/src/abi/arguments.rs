@@ -1,11 +1,16 @@
 //! Decides which arguments a shader gets, and in which registers.
 
-use super::{Abi, BufferName, DescriptorKind, KernelArgument, KernelArgumentKind, Layout, UserSgpr};
+use super::{
+    Abi, BufferName, DescriptorKind, KernelArgument, KernelArgumentKind, Layout, PROLOG_SGPRS, PixelInputs, UserSgpr,
+    vertex_system,
+};
 use crate::analysis::Facts;
 use crate::hir::{Binding, Function, Input, Node, Op, Stage, Value};
 use crate::{Error, ErrorKind, Options};
 
-const MAX_USER_SGPRS: usize = 16;
+const MAX_COMPUTE_SGPRS: usize = 16;
+/// The hardware has 32, but a prolog would have to keep them all.
+pub const MAX_GRAPHICS_SGPRS: usize = 24;
 /// With more descriptor sets than this, their addresses come from a table.
 const MAX_DIRECT_SETS: usize = 8;
 const MAX_SETS: u32 = 32;
@@ -18,8 +23,29 @@ pub const SHORT_ADDRESS_HIGH: u32 = 0xffff_8000;
 pub const BUFFER_WORD_3: u32 = 0x3001_6fac;
 
 const GROUP_IDS: [Input; 3] = [Input::GroupIdX, Input::GroupIdY, Input::GroupIdZ];
-const GROUP_COUNTS: [Input; 3] = [Input::GroupCountX, Input::GroupCountY, Input::GroupCountZ];
 const LOCAL_IDS: [Input; 3] = [Input::LocalIdX, Input::LocalIdY, Input::LocalIdZ];
+
+/// The inputs that the driver provides, each in a user SGPR of its own.
+const USER_INPUTS: [(Input, UserSgpr); 12] = [
+    (Input::GroupCountX, UserSgpr::GroupCount(0)),
+    (Input::GroupCountY, UserSgpr::GroupCount(1)),
+    (Input::GroupCountZ, UserSgpr::GroupCount(2)),
+    (Input::VertexBuffers, UserSgpr::VertexBuffers),
+    (Input::MainAddressLow, UserSgpr::MainAddress(0)),
+    (Input::MainAddressHigh, UserSgpr::MainAddress(1)),
+    (Input::EpilogAddressLow, UserSgpr::EpilogAddress(0)),
+    (Input::EpilogAddressHigh, UserSgpr::EpilogAddress(1)),
+    (Input::BaseVertex, UserSgpr::BaseVertex),
+    (Input::BaseInstance, UserSgpr::BaseInstance),
+    (Input::DrawId, UserSgpr::DrawId),
+    (Input::ViewIndex, UserSgpr::ViewIndex),
+];
+
+impl UserSgpr {
+    pub(crate) fn input(self) -> Option<Input> {
+        USER_INPUTS.iter().find(|&&(_, sgpr)| sgpr == self).map(|&(input, _)| input)
+    }
+}
 
 /// Where the descriptors of a binding come from.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +81,9 @@ pub struct Arguments {
     pub wave_index: bool,
     /// The last axis of the local id that is read.
     pub last_local_id: u32,
+    /// Whether a vertex shader or its prolog may read the instance id.
+    pub reads_instance: bool,
+    pub pixel_inputs: PixelInputs,
 }
 
 impl Arguments {
@@ -63,6 +92,11 @@ impl Arguments {
         self.group_ids = GROUP_IDS.map(is_read);
         self.wave_index = is_read(Input::Wave);
         self.last_local_id = LOCAL_IDS.into_iter().rposition(is_read).unwrap_or(0) as u32;
+        let is_instance = |&value: &Value| function[value].imm == vertex_system::INSTANCE_ID.code().into();
+        self.reads_instance = function.interface.vertex.has_prolog || facts.registers.iter().any(is_instance);
+        if function.interface.stage == Stage::Fragment {
+            self.pixel_inputs = PixelInputs::new(is_read);
+        }
         self.user_sgprs.clear();
         self.kernel_arguments.clear();
         self.places.clear();
@@ -116,7 +150,12 @@ impl Arguments {
             }
         }
 
-        let sgprs = &mut self.user_sgprs;
+        let (sgprs, is_read) = (&mut self.user_sgprs, |input: Input| facts.inputs[input as usize].is_some());
+        let fixed: &[UserSgpr] = if function.interface.vertex.has_prolog { &PROLOG_SGPRS } else { &[] };
+        let inputs = USER_INPUTS.into_iter().filter(|(input, sgpr)| is_read(*input) && !fixed.contains(sgpr));
+        let inputs = inputs.map(|(_, sgpr)| sgpr);
+        let is_short_address = |sgpr: &UserSgpr| *sgpr == UserSgpr::VertexBuffers;
+        sgprs.extend(fixed.iter().copied().chain(inputs.clone().filter(is_short_address)));
         if function.interface.stage == Stage::Ray {
             // All shaders of a pipeline get the same, whatever they read.
             use UserSgpr::{PushAddress, RayDispatch, SetTable};
@@ -129,22 +168,23 @@ impl Arguments {
         } else {
             sgprs.extend((0..MAX_SETS).filter(|set| self.sets >> set & 1 != 0).map(UserSgpr::Set));
         }
-        let counts = (0..3).filter(|&axis| facts.inputs[GROUP_COUNTS[usize::from(axis)] as usize].is_some());
-        let room = MAX_USER_SGPRS - counts.clone().count();
+        let last = inputs.filter(|sgpr| !is_short_address(sgpr));
+        let most = if function.interface.stage.is_graphics() { MAX_GRAPHICS_SGPRS } else { MAX_COMPUTE_SGPRS };
+        let room = most - last.clone().count();
         if needs_push_address || sgprs.len() + push_words.count_ones() as usize > room {
             sgprs.push(UserSgpr::PushAddress);
         }
         // An address that is given twice becomes an aligned pair when its copy is overwritten.
         let spare = room.saturating_sub(sgprs.len() + push_words.count_ones() as usize);
-        for index in 0..spare.min(sgprs.len()) {
-            sgprs.insert(2 * index, sgprs[2 * index]);
+        for index in 0..spare.min(sgprs.len() - fixed.len()) {
+            sgprs.insert(fixed.len() + 2 * index, sgprs[fixed.len() + 2 * index]);
         }
         while push_words != 0 && sgprs.len() < room {
             sgprs.push(UserSgpr::Push(4 * push_words.trailing_zeros()));
             self.inline_push |= 1 << push_words.trailing_zeros();
             push_words &= push_words - 1;
         }
-        sgprs.extend(counts.map(UserSgpr::GroupCount));
+        sgprs.extend(last);
         Ok(())
     }
 

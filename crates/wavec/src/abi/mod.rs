@@ -1,12 +1,46 @@
-//! The contract between a shader and the driver that runs it. `docs/abi.md` describes it.
+//! The contract between a shader and the driver that runs it. `docs/abi.md` and
+//! `docs/graphics.md` describe it.
 
 mod arguments;
+mod formats;
+mod fragment;
 mod layout;
 mod registers;
+mod state;
+mod varyings;
+mod vertex;
 
-pub(crate) use arguments::{Arguments, BUFFER_WORD_3, DescriptorPlace, SHORT_ADDRESS_HIGH};
+pub(crate) use arguments::{Arguments, BUFFER_WORD_3, DescriptorPlace, MAX_GRAPHICS_SGPRS, SHORT_ADDRESS_HIGH};
+pub use formats::VkFormat;
+pub(crate) use formats::{Description, Number, Packing};
+pub(crate) use fragment::{DepthBound, ExportPlan, FragmentLinkage, PixelInputs};
+pub use fragment::{ExportRegisters, FragmentLaunch, PixelRegisters};
 pub use layout::{BindingLayout, DescriptorKind, Layout};
-pub(crate) use registers::ComputeState;
+pub use registers::ComputeLaunch;
+pub(crate) use registers::{Resources, rsrc1_with_vgprs};
+pub use state::*;
+pub use varyings::Varying;
+pub(crate) use vertex::{PROLOG_SGPRS, VertexLinkage, system as vertex_system};
+pub use vertex::{VertexLaunch, VertexRegisters};
+
+/// What a driver needs to know of a shader's stage.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each type says what it is")]
+pub enum Launch {
+    Compute(ComputeLaunch),
+    Vertex(VertexLaunch),
+    Fragment(FragmentLaunch),
+}
+
+/// The numbers of the bits that are set, lowest first.
+pub(crate) fn ones(mut mask: u128) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let first = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        first
+    })
+}
 
 /// How a shader gets its arguments.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -33,6 +67,20 @@ pub enum UserSgpr {
     GroupCount(u8),
     /// The low (0) or the high (1) word of the kernel argument segment's address.
     KernelArguments(u8),
+    /// The short address of the vertex buffers' descriptors, by binding.
+    VertexBuffers,
+    /// The draw's first vertex, or what it adds to each index.
+    BaseVertex,
+    /// The draw's first instance.
+    BaseInstance,
+    /// The number of the draw in its command.
+    DrawId,
+    /// The view that is being drawn.
+    ViewIndex,
+    /// The low (0) or the high (1) word of the vertex shader's address, for its prolog.
+    MainAddress(u8),
+    /// The low (0) or the high (1) word of the pixel epilog's address.
+    EpilogAddress(u8),
     /// The low (0) or the high (1) word of the address of a `VkTraceRaysIndirectCommand2KHR`.
     RayDispatch(u8),
 }

@@ -6,7 +6,7 @@ mod usage;
 
 pub use quads::is_known_on_entry;
 
-use crate::hir::{Function, Input, Value};
+use crate::hir::{Function, Value};
 use wavec_isa::WaveSize;
 
 /// Stands for no node and no scope.
@@ -73,8 +73,8 @@ pub struct Facts {
     pub scopes: Vec<ScopeFacts>,
     /// The live nodes that have a place in the program, in order.
     pub order: Vec<Value>,
-    /// The live node of each [`Input`].
-    pub inputs: [Option<Value>; Input::ALL.len()],
+    /// The live node of each [`Input`](crate::hir::Input).
+    pub inputs: Vec<Option<Value>>,
     /// The live descriptors and loads of push constants, in order.
     pub resources: Vec<Value>,
     /// Whether the shader writes any buffer, image or global memory.

@@ -5,7 +5,7 @@
 //! before what they use; a worklist catches up where a loop makes a later node live.
 
 use super::{Facts, NONE, NodeFacts, ScopeFacts, Traits};
-use crate::hir::{Access, Class, Function, Node, Op, Space, Value};
+use crate::hir::{Access, Class, Function, Input, Node, Op, Space, Value};
 
 const UNVISITED_SCOPE: ScopeFacts = ScopeFacts {
     is_live: false,
@@ -30,7 +30,8 @@ impl Facts {
         self.scopes.clear();
         self.scopes.resize(function.scopes.len(), UNVISITED_SCOPE);
         self.scopes.push(ScopeFacts { is_live: true, ..UNVISITED_SCOPE });
-        self.inputs = Default::default();
+        self.inputs.clear();
+        self.inputs.resize(Input::ALL.len(), None);
         self.writes_memory = false;
 
         let mut scope = function.scopes.len() as u32;

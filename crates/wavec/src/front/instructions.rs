@@ -88,6 +88,7 @@ impl Translator<'_> {
         match (op, operands) {
             (CopyMemory, _) => self.copy_memory(operands),
             (ImageWrite, _) => self.image_write(operands),
+            (DemoteToHelperInvocation, _) => self.demote(),
             (AtomicStore, _) => self.atomic_store(operands),
             (ControlBarrier, _) => self.control_barrier(first(operands)?),
             (MemoryBarrier, _) => self.memory_barrier(first(operands)?),
@@ -115,6 +116,8 @@ impl Translator<'_> {
             CooperativeMatrixLoadKHR => self.cooperative_load(ty, operands),
             CooperativeMatrixMulAddKHR => self.cooperative_multiply(ty, operands),
             CooperativeMatrixLengthKHR => self.cooperative_length(ty, first::<1>(operands)?[0]),
+            IsHelperInvocationEXT => self.is_helper(ty),
+            _ if is_in(DPdx, FwidthCoarse) => self.derivative(op, ty, operands),
             AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => self.atomic(op, ty, operands),
             _ if is_in(AtomicLoad, AtomicXor) => self.atomic(op, ty, operands),
             _ if is_in(SampledImage, ImageQuerySamples) => self.image_operation(op, ty, operands),

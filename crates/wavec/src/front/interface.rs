@@ -5,7 +5,7 @@ use super::limits::{MAX_DESCRIPTORS, MAX_PUSH_BYTES, MAX_SETS, MAX_TYPE_DEPTH, M
 use super::types::Scalar;
 use super::{Result, Translator};
 use crate::abi::DescriptorKind;
-use crate::hir::{Binding, FloatFlags, FloatMode};
+use crate::hir::{Binding, FloatFlags, FloatMode, Stage};
 use crate::{Error, ErrorKind, Options};
 use smallvec::SmallVec;
 use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, FPFastMathMode, Op, StorageClass};
@@ -96,15 +96,26 @@ fn is_accepted(capability: Capability) -> bool {
         | AtomicFloat32MinMaxEXT | AtomicFloat64MinMaxEXT
         | DotProduct | DotProductInputAll | DotProductInput4x8Bit | DotProductInput4x8BitPacked
         | RayTracingKHR | RayQueryKHR | RayCullMaskKHR | RayTraversalPrimitiveCullingKHR
-        | CooperativeMatrixKHR | ReplicatedCompositesEXT | ExpectAssumeKHR | UniformDecoration);
+        | CooperativeMatrixKHR | ReplicatedCompositesEXT | ExpectAssumeKHR | UniformDecoration
+        | ClipDistance | CullDistance | SampleRateShading | InputAttachment | DerivativeControl
+        | InputAttachmentArrayDynamicIndexing | InputAttachmentArrayNonUniformIndexing
+        | InterpolationFunction | MultiViewport | MultiView | DrawParameters | StorageInputOutput16
+        | ShaderLayer | ShaderViewportIndex | ShaderViewportIndexLayerEXT | DemoteToHelperInvocation
+        | StencilExportEXT | SampleMaskPostDepthCoverage);
     #[rustfmt::skip]
     let of_other_stages = matches!(capability,
         Geometry | Tessellation | TessellationPointSize | GeometryPointSize | GeometryStreams | TransformFeedback
-        | ClipDistance | CullDistance | SampleRateShading | InputAttachment | DerivativeControl
-        | InterpolationFunction | MultiViewport | MultiView | DrawParameters | StorageInputOutput16
-        | ShaderLayer | ShaderViewportIndex | ShaderViewportIndexLayerEXT | DemoteToHelperInvocation
-        | StencilExportEXT | MeshShadingEXT);
+        | MeshShadingEXT);
     implemented || of_other_stages
+}
+
+fn stage_of(model: ExecutionModel) -> Option<Stage> {
+    match model {
+        ExecutionModel::GLCompute => Some(Stage::Compute),
+        ExecutionModel::Vertex => Some(Stage::Vertex),
+        ExecutionModel::Fragment => Some(Stage::Fragment),
+        _ => super::ray::stage_of(model).map(|_| Stage::Ray),
+    }
 }
 
 pub fn choose_entry_point<'a>(module: Module<'a>, options: &Options) -> Result<EntryPoint<'a>> {
@@ -112,10 +123,18 @@ pub fn choose_entry_point<'a>(module: Module<'a>, options: &Options) -> Result<E
     let Some(first) = all.first() else { return Err(invalid("the module has no entry point")) };
     let name = options.entry.as_deref().or(all.iter().all(|entry| entry.name == first.name).then_some(first.name));
     let named = || all.iter().filter(|entry| Some(entry.name) == name);
-    if let Some(entry) =
-        named().find(|entry| entry.model == ExecutionModel::GLCompute || super::ray::stage_of(entry.model).is_some())
-    {
-        return Ok(*entry);
+    let is_wanted = |stage: Stage| options.stage.is_none_or(|wanted| wanted == stage);
+    let mut candidates = named().filter(|entry| stage_of(entry.model).is_some_and(is_wanted));
+    let refuse = |problem| Err(Error::new(ErrorKind::Options, problem));
+    match (candidates.next(), candidates.next(), options.stage) {
+        (Some(entry), None, _) => return Ok(*entry),
+        (Some(EntryPoint { name, .. }), ..) => {
+            return refuse(format!("several entry points are named {name:?}; choose a stage"));
+        }
+        (None, _, Some(stage)) if named().count() > 0 => {
+            return refuse(format!("the entry point is no {stage:?} shader"));
+        }
+        _ => {}
     }
     if let Some(entry) = named().next() {
         return Err(unsupported(format_args!("the {:?} stage", entry.model)).at_word(entry.offset as usize));
@@ -132,10 +151,8 @@ impl Translator<'_> {
         entry.name.clone_into(&mut interface.entry_name);
         (interface.shared_bytes, interface.scratch_bytes) = (0, 0);
         interface.table.clear();
+        interface.stage = stage_of(entry.model).unwrap_or_default();
         interface.ray_stage = super::ray::stage_of(entry.model);
-        if interface.ray_stage.is_some() {
-            (interface.stage, interface.workgroup_size) = (crate::hir::Stage::Ray, [self.options.wave.lanes(), 1, 1]);
-        }
         let is_mode = |setting: &Instruction| setting.is(Op::ExecutionMode) || setting.is(Op::ExecutionModeId);
         for setting in self.module.settings().filter(is_mode) {
             if let ([function, mode], operands) = setting.split()?
@@ -144,7 +161,11 @@ impl Translator<'_> {
                 self.apply_mode(mode, operands).map_err(|error| error.at_word(setting.offset as usize))?;
             }
         }
-        self.settle_workgroup_size()?;
+        match self.stage() {
+            Stage::Compute => self.settle_workgroup_size()?,
+            Stage::Ray => self.builder.function.interface.workgroup_size = [self.options.wave.lanes(), 1, 1],
+            _ => self.builder.function.interface.workgroup_size = [1; 3],
+        }
         self.list_resources()
     }
 
@@ -179,7 +200,7 @@ impl Translator<'_> {
             // These ask for what holds anyway.
             (Some(DenormPreserve | DenormFlushToZero | RoundingModeRTE), _)
             | (Some(MaximallyReconvergesKHR | SubgroupUniformControlFlowKHR | LocalSizeHint | LocalSizeHintId), _) => {}
-            (Some(mode), _) => return Err(unsupported(format_args!("the execution mode {mode:?}"))),
+            (Some(mode), _) => self.apply_fragment_mode(mode)?,
             (None, _) => return Err(unsupported(format_args!("the execution mode {mode}"))),
         }
         Ok(())

@@ -17,12 +17,13 @@ mod memory;
 mod ops;
 mod outline;
 mod ray;
+mod stage;
 mod types;
 mod values;
 
 use crate::hir::Builder;
 use crate::{Error, Options};
-use wavec_spirv::{Module, Reader};
+use wavec_spirv::{EntryPoint, Module, Reader};
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -36,6 +37,7 @@ pub(crate) struct Frontend {
     cells: memory::Cells,
     memory: memory::Memory,
     flow: flow::Flow,
+    io: stage::Io,
 }
 
 /// The state of one walk.
@@ -49,6 +51,7 @@ struct Translator<'a> {
     cells: &'a mut memory::Cells,
     memory: &'a mut memory::Memory,
     flow: &'a mut flow::Flow,
+    io: &'a mut stage::Io,
     modes: interface::Modes,
     /// The words read and the components moved so far, in all walks.
     work: u64,
@@ -61,7 +64,7 @@ struct Translator<'a> {
 impl Frontend {
     /// Translates an entry point into `builder`, which must have been reset.
     pub fn translate(&mut self, spirv: &[u8], options: &Options, builder: &mut Builder) -> Result<()> {
-        let Self { reader, outline, types, values, cells, memory, flow } = self;
+        let Self { reader, outline, types, values, cells, memory, flow, io } = self;
         let module = reader.read(spirv)?;
         let entry = interface::choose_entry_point(module, options)?;
         let modes = interface::Modes::of_module(module)?;
@@ -77,6 +80,7 @@ impl Frontend {
             cells,
             memory,
             flow,
+            io,
             modes,
             work: 0,
             must_restart: false,
@@ -85,7 +89,7 @@ impl Frontend {
         let empty = translator.builder.checkpoint();
         loop {
             translator.reset();
-            let result = translator.describe_interface(&entry).and_then(|()| translator.walk(entry.function));
+            let result = translator.attempt(&entry);
             if !std::mem::take(&mut translator.must_restart) {
                 return result.map_err(|error| error.at_word(entry.offset as usize));
             }
@@ -95,11 +99,19 @@ impl Frontend {
 }
 
 impl Translator<'_> {
+    fn attempt(&mut self, entry: &EntryPoint) -> Result<()> {
+        self.describe_interface(entry)?;
+        self.begin_stage(entry)?;
+        self.walk(entry.function)?;
+        self.end_stage()
+    }
+
     fn reset(&mut self) {
         self.types.reset();
         self.values.reset(self.module.bound());
         self.cells.reset();
         self.memory.reset();
+        self.io.reset();
         self.flow.reset(self.outline);
     }
 

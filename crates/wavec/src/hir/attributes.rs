@@ -35,6 +35,42 @@ indexed! {
         Lane,
         /// Locates the attributes of a pixel wave's primitives in LDS.
         PrimitiveMask,
+        /// These are the [`UserSgpr`](crate::abi::UserSgpr)s of like names.
+        VertexBuffers,
+        BaseVertex,
+        BaseInstance,
+        DrawId,
+        ViewIndex,
+        MainAddressLow,
+        MainAddressHigh,
+        EpilogAddressLow,
+        EpilogAddressHigh,
+        /// All from here on are the VGPRs of a fragment shader. These weigh the second and the third vertex.
+        PerspectiveSampleI,
+        PerspectiveSampleJ,
+        PerspectiveCenterI,
+        PerspectiveCenterJ,
+        PerspectiveCentroidI,
+        PerspectiveCentroidJ,
+        LinearSampleI,
+        LinearSampleJ,
+        LinearCenterI,
+        LinearCenterJ,
+        LinearCentroidI,
+        LinearCentroidJ,
+        PositionX,
+        PositionY,
+        PositionZ,
+        /// The reciprocal of what Vulkan has there.
+        PositionW,
+        /// A float that is positive for a front face.
+        FrontFace,
+        /// The sample's index in bits 8 to 11, and the layer in 16 to 28.
+        Ancillary,
+        /// The pixel's covered samples.
+        Coverage,
+        /// The pixel's column and row, in 16 bits each.
+        PixelXY,
     }
 }
 
@@ -198,6 +234,7 @@ bitflags::bitflags! {
 impl Input {
     pub fn is_per_lane(self) -> bool {
         matches!(self, Self::LocalIdX | Self::LocalIdY | Self::LocalIdZ | Self::Lane)
+            || self as u8 >= Self::PerspectiveSampleI as u8
     }
 }
 

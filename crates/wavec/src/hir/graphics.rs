@@ -1,6 +1,6 @@
 //! Builds the nodes that only vertex and fragment shaders, and the parts around them, have.
 
-use super::{Attribute, Builder, Export, Fetch, Input, Node, Op, ScopeId, Type, Value};
+use super::{Attribute, Builder, Derivative, Export, Fetch, Input, Node, Op, ScopeId, Type, Value};
 use smallvec::SmallVec;
 use wavec_isa::Operand;
 
@@ -29,6 +29,16 @@ impl Builder {
         self.intern(Node::new(Op::VertexValue, Type::B32, [primitives, NO, NO], attribute.pack()))
     }
 
+    /// How a `B32` float changes within a quad.
+    pub fn derivative(&mut self, derivative: Derivative, value: Value) -> Value {
+        self.cross_lane(Op::Derivative, Type::B32, &[value], derivative as u32)
+    }
+
+    /// Whether the lane is a helper by now.
+    pub fn is_helper(&mut self) -> Value {
+        self.cross_lane(Op::IsHelper, Type::Bool, &[], 0)
+    }
+
     /// Up to four words of element `index` of a buffer, plus a uniform offset.
     pub fn fetch(&mut self, fetch: Fetch, descriptor: Value, index: Value, offset: Value) -> Value {
         self.intern(Node::new(Op::Fetch, Type::B128, [descriptor, index, offset], fetch.pack()))
@@ -39,9 +49,9 @@ impl Builder {
         self.intern_list(Node::new(Op::RingStore, Type::Void, [NO; 3], constant), &[descriptor, index, offset, data]);
     }
 
-    /// Exports four `B32`; the undef ones are left out.
-    pub fn export(&mut self, export: Export, channels: [Value; 4]) {
-        self.intern_list(Node::new(Op::Export, Type::Void, [NO; 3], export.pack()), &channels);
+    /// Exports four `B32`, or eight for dual-source blending; the undef ones are left out.
+    pub fn export(&mut self, export: Export, channels: &[Value]) {
+        self.intern_list(Node::new(Op::Export, Type::Void, [NO; 3], export.pack()), channels);
     }
 
     /// Opens the scope that a fragment shader's discards leave: terminating is a break to it. It

@@ -12,6 +12,7 @@ mod control;
 mod divide;
 mod fold;
 mod graphics;
+mod invariance;
 mod known_bits;
 mod numbering;
 mod op;
@@ -26,7 +27,7 @@ pub use fold::{float_bits, sign_bit};
 pub use op::{Class, Op, VARIADIC};
 pub use ray::TABLE_SYMBOL;
 
-use crate::abi::DescriptorKind;
+use crate::abi::{DescriptorKind, FragmentLinkage, VertexLinkage};
 
 /// A node, and the value that it computes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
@@ -154,9 +155,11 @@ pub struct FloatMode {
     pub toward_zero_16_64: bool,
 }
 
-/// How the hardware launches a program's waves.
+/// A shader stage, and so how the hardware launches a program's waves.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[non_exhaustive]
 pub enum Stage {
+    /// With a lane for each invocation of a workgroup.
     #[default]
     Compute,
     /// With no particular exec: the program activates its lanes itself.
@@ -165,6 +168,12 @@ pub enum Stage {
     Fragment,
     /// An entry of a ray-tracing pipeline, with the lanes of the launch active.
     Ray,
+}
+
+impl Stage {
+    pub(crate) fn is_graphics(self) -> bool {
+        matches!(self, Self::Vertex | Self::Fragment)
+    }
 }
 
 /// What a shader needs from its surroundings.
@@ -189,6 +198,9 @@ pub struct Interface {
     pub table: Vec<u8>,
     /// Set this before building nodes: folding follows it.
     pub float_mode: FloatMode,
+    /// Each counts only in its stage.
+    pub vertex: VertexLinkage,
+    pub fragment: FragmentLinkage,
 }
 
 /// A whole shader.

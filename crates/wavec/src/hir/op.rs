@@ -203,6 +203,10 @@ operations! {
     PackUnorm "pack_unorm" Pure 2;
     /// Two `B32` floats to packed SNORM16.
     PackSnorm "pack_snorm" Pure 2;
+    /// Two unsigned `B32`, each clamped to 16 bits, packed.
+    PackClampedU "pack_clamped_u" Pure 2;
+    /// Two signed `B32`, each clamped to 16 bits, packed.
+    PackClampedS "pack_clamped_s" Pure 2;
     /// Of a direction `(x, y, z)`, by `imm`: 0 the cube face, 1 s, 2 t, 3 twice the major axis.
     Cube "cube" Pure 3;
 
@@ -273,7 +277,8 @@ operations! {
     Fetch "fetch" Read 3;
     /// `(descriptor, index, uniform offset, B128 data)`, at byte `imm` of the element.
     RingStore "ring_store" Effect VARIADIC;
-    /// Four `B32` or undef, for the [`Export`](super::Export) in `imm`.
+    /// Four `B32` or undef, for the [`Export`](super::Export) in `imm`; eight for both colours
+    /// of dual-source blending.
     Export "export" Effect VARIADIC;
     /// Ends the wave.
     Exit "exit" Effect 0;

@@ -21,6 +21,8 @@ pub struct Budget {
     /// Beyond these, values are spilled.
     pub max_vgprs: u16,
     pub max_sgprs: u16,
+    /// The end of the VGPRs in which a part gets or passes its arguments.
+    pub fixed_vgprs: u16,
     /// With more VGPRs than this, a workgroup would not fit on the chip.
     pub launchable_vgprs: u16,
     /// The waves per SIMD that the LDS allows.
@@ -40,6 +42,7 @@ impl Budget {
             wave: *wave,
             max_vgprs: limited(debug.max_vgprs, launchable_vgprs),
             max_sgprs: limited(debug.max_sgprs, chip.addressable_sgprs - RESERVED_SGPRS),
+            fixed_vgprs: 0,
             launchable_vgprs,
             max_waves: per_simd(groups.saturating_mul(group_waves)),
         }

@@ -2,14 +2,30 @@
 
 use super::copies::Location;
 use super::file::Reg;
-use super::{Allocation, Outcome};
-use crate::mir::{Inst, Opcode};
+use super::{Allocation, Budget, FIRST_VGPR, Outcome};
+use crate::mir::{Inst, Opcode, Program};
 use wavec_isa::{self as isa, Op};
+
+impl Budget {
+    /// With room for the registers that a program's arguments, and those of its jump, are in.
+    pub(super) fn with_fixed_registers(mut self, program: &Program) -> Self {
+        let passed = jumps(program).flat_map(|jump| program.results(jump)).map(|result| result.register());
+        let registers = program.arguments.iter().map(|argument| argument.register).chain(passed);
+        self.fixed_vgprs =
+            registers.map(|register| (register.code() + 1).saturating_sub(FIRST_VGPR)).max().unwrap_or(0);
+        self.max_vgprs = self.max_vgprs.max(self.fixed_vgprs);
+        self
+    }
+}
+
+fn jumps(program: &Program) -> impl Iterator<Item = &Inst> {
+    program.insts.iter().filter(|inst| inst.opcode == Opcode::Jump)
+}
 
 impl Allocation<'_> {
     /// Draws the arguments of jumps to their registers, and keeps other values out of those.
     pub(super) fn hint_jump_arguments(&mut self) {
-        for jump in self.program.insts.iter().filter(|inst| inst.opcode == Opcode::Jump) {
+        for jump in jumps(self.program) {
             for (register, argument) in self.program.results(jump).iter().zip(&self.program.sources(jump)[1..]) {
                 let code = register.register().code();
                 if argument.is_temp() && argument.is_vgpr() == register.register().is_vgpr() {

@@ -126,6 +126,7 @@ struct Allocation<'a> {
 
 impl Allocator {
     pub fn allocate(&mut self, mut input: Input, code: &mut Code) -> Result<RegisterUse, Error> {
+        input.budget = input.budget.with_fixed_registers(input.program);
         let (pressure, budget) = (input.liveness.max_pressure, input.budget);
         let lanes = budget.wave.lanes();
         let excess_sgprs = pressure.sgprs.saturating_sub(budget.max_sgprs.into());
@@ -271,7 +272,12 @@ impl Allocation<'_> {
     fn aim_for(&mut self, vgprs: u32) {
         let set_aside = END_OF_VGPRS - self.linear_start;
         let likely = set_aside.min(self.provisions.vgprs() + USUAL_LINEAR_VGPRS);
-        let goal = self.budget.vgprs_for(vgprs + u32::from(likely)).saturating_sub(likely).max(32);
+        let goal = self
+            .budget
+            .vgprs_for(vgprs + u32::from(likely))
+            .saturating_sub(likely)
+            .max(32)
+            .max(self.budget.fixed_vgprs);
         self.vgpr_end = FIRST_VGPR + goal.min(self.budget.launchable_vgprs - set_aside);
     }
 

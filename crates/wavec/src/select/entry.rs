@@ -3,7 +3,7 @@
 use super::Selection;
 use super::emit::int;
 use super::merge::fixed_descriptor;
-use crate::abi::{BUFFER_WORD_3, DescriptorPlace, KernelArgumentKind, SHORT_ADDRESS_HIGH, UserSgpr};
+use crate::abi::{BUFFER_WORD_3, DescriptorPlace, KernelArgumentKind, SHORT_ADDRESS_HIGH, UserSgpr, vertex_system};
 use crate::hir::{Input, Node, Stage, TABLE_SYMBOL, Value};
 use crate::mir::{Argument, Class, Opcode, Operand};
 use smallvec::SmallVec;
@@ -43,19 +43,14 @@ impl Selection<'_> {
         match self.hir.interface.stage {
             Stage::Compute => self.read_system_values(),
             Stage::Vertex => self.set_exec(int(-1)),
-            Stage::Fragment | Stage::Ray => {}
+            Stage::Fragment => self.read_pixel_inputs(),
+            Stage::Ray => {}
         }
         if !self.hir.interface.table.is_empty() {
             self.entry.table = self.code_address(TABLE_SYMBOL);
         }
         for group in 0..self.plan.entry_groups {
             self.issue_load(group);
-        }
-        if let Some(primitives) =
-            self.facts.inputs[Input::PrimitiveMask as usize].filter(|_| self.facts.attributes != 0)
-        {
-            let primitives = self.operand(primitives);
-            self.emit(Op::s_mov_b32, &[Operand::fixed(isa::Operand::M0)], &[primitives]);
         }
         self.enter_quads();
     }
@@ -98,8 +93,9 @@ impl Selection<'_> {
 
     fn read_user_sgprs(&mut self) {
         let arguments = self.arguments;
+        let first = if self.hir.interface.stage == Stage::Vertex { vertex_system::FIRST_USER_SGPR } else { 0 };
         let mut previous = (None, Operand::NONE);
-        for (&meaning, index) in arguments.user_sgprs.iter().zip(0..) {
+        for (&meaning, index) in arguments.user_sgprs.iter().zip(first..) {
             if previous.0 == Some(meaning) {
                 continue;
             }
@@ -119,7 +115,6 @@ impl Selection<'_> {
                 }
                 UserSgpr::PushAddress => self.entry.push_base = self.user_address(index),
                 UserSgpr::Push(_) => self.entry.push_words.push(sgpr),
-                UserSgpr::GroupCount(axis) => self.set_input(Input::GroupCountX, axis.into(), sgpr),
                 UserSgpr::KernelArguments(0) | UserSgpr::RayDispatch(_) => {}
                 UserSgpr::KernelArguments(_) => {
                     self.entry.push_base = self.tuple(&[previous.1, sgpr], Class::Sgpr);
@@ -130,8 +125,31 @@ impl Selection<'_> {
                         self.set_input(Input::GroupCountX, axis.into(), count);
                     }
                 }
+                _ => meaning.input().into_iter().for_each(|input| self.set_input(input, 0, sgpr)),
             }
             previous = (Some(meaning), sgpr);
+        }
+    }
+
+    fn read_pixel_inputs(&mut self) {
+        let primitives = self.argument(Class::Sgpr, isa::Operand::sgpr(self.arguments.user_sgprs.len() as u16, 1));
+        self.set_input(Input::PrimitiveMask, 0, primitives);
+        if self.facts.attributes != 0 {
+            self.emit(Op::s_mov_b32, &[Operand::fixed(isa::Operand::M0)], &[primitives]);
+        }
+        for (input, index) in self.arguments.pixel_inputs.vgprs().zip(0..) {
+            if self.facts.inputs[input as usize].is_some() {
+                let vgpr = self.argument(Class::Vgpr, isa::Operand::vgpr(index, 1));
+                self.set_input(input, 0, vgpr);
+            }
+        }
+    }
+
+    /// Call this once exec has all the lanes that it ever will.
+    pub(super) fn number_lanes(&mut self) {
+        if self.hir.interface.stage.is_graphics() && self.facts.inputs[Input::Lane as usize].is_some() {
+            let lane = self.count_bits_below_lane(&[int(-1); 2]);
+            self.set_input(Input::Lane, 0, lane);
         }
     }
 

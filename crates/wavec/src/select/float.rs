@@ -55,6 +55,8 @@ pub fn float_opcode(op: Op, ty: Type) -> isa::Op {
         Op::SToF => &[v_cvt_f16_i16, v_cvt_f32_i32, v_cvt_f64_i32],
         Op::UToF => &[v_cvt_f16_u16, v_cvt_f32_u32, v_cvt_f64_u32],
         Op::PackTowardZero => &[v_cvt_pk_rtz_f16_f32],
+        Op::PackClampedU => &[v_cvt_pk_u16_u32],
+        Op::PackClampedS => &[v_cvt_pk_i16_i32],
         Op::PackUnorm => &[v_cvt_pk_norm_u16_f32],
         _ => &[v_cvt_pk_norm_i16_f32],
     };

@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 use wavec_isa::Op::{self, *};
 use wavec_isa::{self as isa, Fields, Memory, Modifiers, Parameter, WaveSize};
 
+type Channels = SmallVec<[Operand; 8]>;
+
 /// By the number of words, and by whether the instruction converts them from a format.
 const FETCHES: [[Op; 2]; 4] = [
     [buffer_load_b32, tbuffer_load_format_x],
@@ -93,14 +95,41 @@ impl Selection<'_> {
         } else {
             self.make_exact(here);
         }
-        let channels: SmallVec<[Operand; 4]> = (self.hir.args(node).iter())
-            .map(
-                |&channel| {
-                    if self.operand(channel).is_none() { Operand::NONE } else { self.in_class(channel, Class::Vgpr) }
-                },
-            )
-            .collect();
-        self.emit(exp, &[], &channels).fields = Fields::Export(isa::Export { target, done, row: false });
+        let mut channels = Channels::new();
+        for &channel in self.hir.args(node) {
+            let is_undefined = self.operand(channel).is_none();
+            channels.push(if is_undefined { Operand::NONE } else { self.in_class(channel, Class::Vgpr) });
+        }
+        if channels.len() > 4 {
+            channels = self.interleave_sources(&channels);
+        }
+        let last = target + (channels.len() / 4) as u8 - 1;
+        for (channels, target) in channels.chunks(4).zip(target..) {
+            let fields = isa::Export { target, done: done && target == last, row: false };
+            self.emit(exp, &[], channels).fields = Fields::Export(fields);
+        }
+    }
+
+    /// Dual-source blending takes both colours of the even pixels in one export, each in a pair of
+    /// lanes, and those of the odd pixels in the next. A pixel's neighbour may be inactive.
+    fn interleave_sources(&mut self, colors: &[Operand]) -> Channels {
+        let words = usize::from(self.wave.mask_dwords());
+        let masks =
+            [0x5555_5555, 0xaaaa_aaaa].map(|lanes| self.tuple(&[Operand::constant(lanes); 2][..words], Class::Sgpr));
+        let inputs: Channels = colors.iter().copied().filter(|color| color.is_temp()).collect();
+        let saved = self.enter_whole_wave(&inputs);
+        let mut exported: Channels = SmallVec::from_elem(Operand::NONE, colors.len());
+        for (index, result) in exported.iter_mut().enumerate() {
+            let (own, other) = match (colors[index], colors[index ^ 4]) {
+                (own, other) if own.is_none() && other.is_none() => continue,
+                (own, other) if own.is_none() => (other, other),
+                (own, other) => (own, if other.is_none() { own } else { other }),
+            };
+            *result = self.program.new_temps(Class::Linear, 1);
+            self.valu_into(v_cndmask_b32, &[*result], &[other, own, masks[index / 4]], quad_pattern([1, 0, 3, 2]));
+        }
+        self.leave_whole_wave(saved);
+        exported
     }
 
     pub(super) fn exit(&mut self) {

@@ -129,7 +129,9 @@ impl Selection<'_> {
             | LeadingSigns | Dot4 => self.integer(value, node),
             FAdd | FMul | Fma | FMin | FMax | FNeg | FAbs | FSaturate | FFloor | FCeil | FTrunc | FRound | FFract
             | FRcp | FRsq | FSqrt | FExp2 | FLog2 | FSin | FCos | FLdexp | FMantissa | FExponent | FConvert | FToS
-            | FToU | SToF | UToF | PackTowardZero | PackUnorm | PackSnorm | Cube => self.float(value, node),
+            | FToU | SToF | UToF | PackTowardZero | PackUnorm | PackSnorm | PackClampedU | PackClampedS | Cube => {
+                self.float(value, node)
+            }
             PackedAdd | PackedMul | PackedFma | PackedMin | PackedMax | Dot2 => self.packed(node),
             Descriptor => self.descriptor(value, node),
             Load => self.load(value, node),

@@ -40,6 +40,7 @@ impl Selection<'_> {
             self.mask_op_into(MaskOp::WHOLE_QUADS, self.exec(), &[self.exec()]);
             (self.quads.has_helpers, self.quads.is_whole) = (true, true);
         }
+        self.number_lanes();
         let hir = self.hir;
         for &value in self.facts.quad_values.iter().filter(|&&value| is_known_on_entry(hir, value)) {
             let operand =

@@ -65,8 +65,8 @@ pub fn check(function: &Function, node: &Node, wave: WaveSize) -> Verdict {
         Shl | ShrU | ShrS | FLdexp => types.are(WORDS, &[ty, B32]),
         PreferScalar | Mul | MulHighU | MulHighS | MinU | MinS | MaxU | MaxS | AbsS | BitsU | BitsS | BitSelect
         | BitCount | BitReverse | TrailingZeros | LeadingZeros | LeadingSigns | PackTowardZero | PackUnorm
-        | PackSnorm | PackedAdd | PackedMul | PackedFma | PackedMin | PackedMax | Dot2 | ReadFirst | ReadLane
-        | Shuffle => types.are_alike(&[B32]),
+        | PackSnorm | PackClampedU | PackClampedS | PackedAdd | PackedMul | PackedFma | PackedMin | PackedMax
+        | Dot2 | ReadFirst | ReadLane | Shuffle => types.are_alike(&[B32]),
         Dot4 => types.are_alike(&[B32]).and(imm_below(8)),
         Cube => types.are_alike(&[B32]).and(imm_below(4)),
         Compare => types.are(&[Bool], &from(WORDS)).and(relation(node, Relation::UNORDERED)),
@@ -95,7 +95,7 @@ pub fn check(function: &Function, node: &Node, wave: WaveSize) -> Verdict {
         Derivative => types.are_alike(&[B32]).and(imm_below(self::Derivative::ALL.len())),
         Fetch => types.are(&[B128], &[B128, B32, B32]),
         RingStore => types.are(&[Void], &[B128, B32, B32, B128]),
-        Export => types.are(&[Void], &[B32; 4]),
+        Export => types.are(&[Void], if args.len() == 8 { &[B32; 8] } else { &[B32; 4] }),
         Jump => {
             let mut codes = function.args(node).iter().skip(1).step_by(2);
             require!(codes.all(|&code| function.constant(code).is_some()), "a register is not a constant");

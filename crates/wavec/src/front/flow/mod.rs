@@ -210,7 +210,8 @@ impl Translator<'_> {
                 self.ray_statement(op, &[]).and_then(|()| self.leave(0, Run::default()))
             }
             Some(Op::Unreachable) => self.leave(0, Run::default()),
-            op => Err(unsupported(format_args!("Op{:?} in a compute shader", op.unwrap_or(Op::Nop)))),
+            Some(Op::Kill | Op::TerminateInvocation) => self.terminate_invocation().map(|()| Next::Close),
+            op => Err(unsupported(format_args!("Op{:?}", op.unwrap_or(Op::Nop)))),
         }
     }
 

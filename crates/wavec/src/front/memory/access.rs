@@ -100,6 +100,7 @@ impl Translator<'_> {
         self.spend_on(result.ty)?;
         let value = match pointer.root {
             Root::Cells { .. } => self.load_indexed(pointer, result)?,
+            Root::Input { .. } => self.load_input(pointer, result, None)?,
             Root::BuiltIn(built_in) => self.load_built_in(built_in, pointer, result)?,
             _ => {
                 let may_widen = !pointer.access_with(operands.access).contains(Access::VOLATILE);

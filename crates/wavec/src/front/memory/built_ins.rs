@@ -40,7 +40,7 @@ impl Translator<'_> {
     }
 
     /// One scalar of a built-in.
-    fn built_in(&mut self, built_in: BuiltIn, index: usize) -> Result<Value> {
+    pub(in crate::front) fn built_in(&mut self, built_in: BuiltIn, index: usize) -> Result<Value> {
         use BuiltIn::*;
         let (size, lanes) = (self.builder.function.interface.workgroup_size, self.options.wave.lanes());
         let axis = index.min(2);

@@ -26,13 +26,13 @@ pub struct Step {
 
 type Steps = SmallVec<[Step; 2]>;
 
-fn candidates(steps: &[Step]) -> u32 {
+pub fn candidates(steps: &[Step]) -> u32 {
     steps.iter().map(|step| step.count).product()
 }
 
 impl Translator<'_> {
-    fn steps(&self, pointer: &Pointer) -> Steps {
-        let Root::Cells { last_step } = pointer.root else { return Steps::new() };
+    pub(in crate::front) fn steps(&self, pointer: &Pointer) -> Steps {
+        let (Root::Cells { last_step } | Root::Input { last_step }) = pointer.root else { return Steps::new() };
         let step = |index: Option<u32>| index.map(|index| self.memory.steps[index as usize]);
         std::iter::successors(step(last_step), |last| step(last.previous)).collect()
     }
@@ -48,7 +48,8 @@ impl Translator<'_> {
             return Ok(value);
         }
         self.require_selectable(pointer.constant, &steps, result.len)?;
-        Ok(self.produce(result, |this, index| this.select_cell(pointer.constant + index, &steps)))
+        let read = &mut |this: &mut Self, cell| this.cells.value(cell);
+        Ok(self.produce(result, |this, index| this.select_scalar(pointer.constant + index, &steps, read)))
     }
 
     pub(super) fn store_indexed(&mut self, pointer: &Pointer, value: Entry) -> Result<()> {
@@ -85,10 +86,16 @@ impl Translator<'_> {
         self.outline.moves_all_to_scratch && bytes > MAX_SELECTED_BYTES
     }
 
-    fn select_cell(&mut self, cell: u32, steps: &[Step]) -> Value {
-        let Some((step, inner)) = steps.split_first() else { return self.cells.value(cell) };
+    /// Chooses among what `read` gives for each place that the steps may lead to.
+    pub(in crate::front) fn select_scalar(
+        &mut self,
+        cell: u32,
+        steps: &[Step],
+        read: &mut impl FnMut(&mut Self, u32) -> Value,
+    ) -> Value {
+        let Some((step, inner)) = steps.split_first() else { return read(self, cell) };
         let mut choices: SmallVec<[Value; 16]> =
-            (0..step.count).map(|index| self.select_cell(cell + index * step.stride, inner)).collect();
+            (0..step.count).map(|index| self.select_scalar(cell + index * step.stride, inner, read)).collect();
         self.choose(step.index, &mut choices)
     }
 

@@ -16,6 +16,7 @@ mod variables;
 pub use access::Operands;
 pub use atomics::Atomic;
 pub use cells::{Cells, Level};
+pub use indexed::candidates;
 
 use super::types::{MatrixLayout, TypeId};
 use super::values::Run;
@@ -32,6 +33,10 @@ pub enum Root {
     Memory(Space),
     /// The cells from `constant`, moved on by a list of dynamic indices.
     Cells {
+        last_step: Option<u32>,
+    },
+    /// Like `Cells`, in the table of a vertex or fragment shader's inputs.
+    Input {
         last_step: Option<u32>,
     },
     /// Its scalars from `offset` plus `constant`.

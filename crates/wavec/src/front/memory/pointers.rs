@@ -145,7 +145,7 @@ impl Translator<'_> {
                         .types
                         .member(first_member, index.ok_or_else(|| invalid("a member index is out of range"))?);
                     let offset = match pointer.root {
-                        Root::Cells { .. } => member.first,
+                        Root::Cells { .. } | Root::Input { .. } => member.first,
                         _ if pointer.is_explicit => member.explicit_offset,
                         _ => member.natural_offset,
                     };
@@ -178,13 +178,13 @@ impl Translator<'_> {
                     pointer.root = Root::Buffer(binding);
                 }
             }
-            Root::Cells { last_step } => {
+            Root::Cells { ref mut last_step } | Root::Input { ref mut last_step } => {
                 let stride = self.types[info.element].len;
                 if let Some(index) = self.builder.as_constant(index).filter(|&index| index < info.count) {
                     pointer.constant += index * stride;
                 } else {
-                    self.memory.steps.push(Step { previous: last_step, index, count: info.count, stride });
-                    pointer.root = Root::Cells { last_step: Some(self.memory.steps.len() as u32 - 1) };
+                    self.memory.steps.push(Step { previous: *last_step, index, count: info.count, stride });
+                    *last_step = Some(self.memory.steps.len() as u32 - 1);
                 }
             }
             Root::BuiltIn(_) => self.advance(pointer, index, self.types[info.element].len),

@@ -134,6 +134,9 @@ impl Translator<'_> {
         let [ty, id] = variable.first()?;
         let (class, pointee) = self.pointer_type(ty)?;
         let mut pointer = match class {
+            StorageClass::Input | StorageClass::Output if self.stage().is_graphics() => {
+                return Err(invalid("the entry point does not list an input or output that it uses"));
+            }
             StorageClass::Input => {
                 let code = self.module.decoration(id, Decoration::BuiltIn);
                 let code = code.ok_or_else(|| invalid("an input of a compute shader is not a built-in"))?;
@@ -152,7 +155,7 @@ impl Translator<'_> {
             StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::UniformConstant => {
                 self.resource_variable(id, pointee)?
             }
-            _ => return Err(unsupported(format_args!("this use of the storage class {class:?} in a compute shader"))),
+            _ => return Err(unsupported(format_args!("this use of the storage class {class:?}"))),
         };
         for found in self.module.decorations(id) {
             pointer.access |= access_of(found.decoration);

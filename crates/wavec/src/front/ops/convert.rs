@@ -71,7 +71,7 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn convert_float(&mut self, value: Value, to: Type) -> Value {
+    pub(in crate::front) fn convert_float(&mut self, value: Value, to: Type) -> Value {
         let single = match (self.builder.ty(value), to) {
             (from, to) if from == to => return value,
             (Type::B16, Type::B64) => self.builder.convert(Op::FConvert, Type::B32, value),

@@ -11,6 +11,9 @@ impl Translator<'_> {
     pub(in crate::front) fn glsl(&mut self, code: u32, result: Entry, operands: &[u32]) -> Result<Entry> {
         use Glsl::*;
         let op = Glsl::from_u32(code).ok_or_else(|| unsupported(format_args!("GLSL.std.450 instruction {code}")))?;
+        if let InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset = op {
+            return self.interpolate_at(op, result, operands);
+        }
         let x = self.value(first::<1>(operands)?[0])?;
         require((1..=if matches!(op, Determinant | MatrixInverse) { 16 } else { 4 }).contains(&x.len))?;
         match op {
@@ -26,9 +29,7 @@ impl Translator<'_> {
             PackDouble2x32 | UnpackDouble2x32 => self.bitcast(result, x),
             Determinant => self.determinant(result, x),
             MatrixInverse => self.inverse(result, x),
-            IMix | InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => {
-                Err(unsupported(format_args!("GLSL.std.450 {op:?} in a compute shader")))
-            }
+            IMix => Err(unsupported("GLSL.std.450 IMix")),
             _ if !x.scalar.is_float() => Err(mistyped()),
             Modf | ModfStruct | Frexp | FrexpStruct => self.take_apart(op, result, x, operands),
             Length | Distance | Cross | Normalize | FaceForward | Reflect | Refract => {

@@ -78,7 +78,7 @@ impl Image {
 
     /// Without a sampler, a cube is the array of its faces.
     pub fn operation(&self, kind: ImageKind, flags: ImageFlags, detail: u8) -> ImageOp {
-        let is_sampled = matches!(kind, ImageKind::Sample | ImageKind::Gather);
+        let is_sampled = matches!(kind, ImageKind::Sample | ImageKind::Gather | ImageKind::QueryLod);
         let dim = match (self.sides(), self.ty.arrayed || self.is_cube(), self.ty.multisampled) {
             _ if self.is_cube() && is_sampled => Dim::Cube,
             (1, false, _) => Dim::D1,
@@ -126,9 +126,7 @@ impl Translator<'_> {
             ImageQuerySize | ImageQuerySizeLod | ImageQueryLevels | ImageQuerySamples => {
                 self.query_image(op, result, &image, rest)
             }
-            ImageQueryLod | ImageQueryFormat | ImageQueryOrder => {
-                Err(unsupported(format_args!("Op{op:?} in a compute shader")))
-            }
+            ImageQueryFormat | ImageQueryOrder => Err(unsupported(format_args!("Op{op:?}"))),
             _ => self.sample(op, result, &image, &self.memory.pointers[handle.len as usize].clone(), rest),
         }
     }
@@ -142,9 +140,11 @@ impl Translator<'_> {
         let image = Image { ty, pointer };
         match ty.dim {
             spirv::Dim::Dim2D => Ok(image),
+            // The fragment's layer picks one of the attachment's.
+            spirv::Dim::DimSubpassData => Ok(Image { ty: ImageType { arrayed: true, ..ty }, pointer }),
             spirv::Dim::Dim1D | spirv::Dim::DimCube => require(!ty.multisampled).map(|()| image),
             spirv::Dim::Dim3D | spirv::Dim::DimBuffer => require(!ty.multisampled && !ty.arrayed).map(|()| image),
-            dim => Err(unsupported(format_args!("an image of {dim:?} in a compute shader"))),
+            dim => Err(unsupported(format_args!("an image of {dim:?}"))),
         }
     }
 
@@ -164,7 +164,7 @@ impl Translator<'_> {
     }
 
     /// The first `count` scalars of an operand, as `B32` floats or signed integers.
-    pub(super) fn image_operand(&mut self, id: Id, count: u32, is_float: bool) -> Result<Scalars> {
+    pub(in crate::front) fn image_operand(&mut self, id: Id, count: u32, is_float: bool) -> Result<Scalars> {
         let value = self.value(id)?;
         require(value.len >= count && if is_float { value.scalar.is_float() } else { value.scalar.is_int() })?;
         let word = |index: u32| match self.at(value, index) {
@@ -175,8 +175,13 @@ impl Translator<'_> {
     }
 
     fn texel_address(&mut self, image: &Image, coordinates: Id, extras: &Extras) -> Result<(Scalars, ImageFlags)> {
-        let mut address =
-            self.image_operand(coordinates, image.sides() + u32::from(image.ty.arrayed || image.is_cube()), false)?;
+        // Vulkan allows an input attachment no coordinates but zero.
+        let mut address = match image.ty.dim {
+            spirv::Dim::DimSubpassData => Scalars::from_slice(&self.attachment_texel()?),
+            _ => {
+                self.image_operand(coordinates, image.sides() + u32::from(image.ty.arrayed || image.is_cube()), false)?
+            }
+        };
         if let Some(offset) = extras.offset {
             for (coordinate, offset) in address.iter_mut().zip(self.image_operand(offset, image.sides(), false)?) {
                 *coordinate = self.builder.binary(Op::Add, *coordinate, offset);

@@ -6,7 +6,8 @@ use crate::front::memory::Pointer;
 use crate::front::types::{Scalar, Shape};
 use crate::front::values::{Entry, Scalars};
 use crate::front::{Result, Translator};
-use crate::hir::{FloatFlags, ImageFlags, ImageKind, Op, Relation, Type, Value};
+use crate::hir::{Derivative, FloatFlags, ImageFlags, ImageKind, Op, Relation, Type, Value};
+use wavec_spirv::ImageType;
 
 /// The hardware wants the coordinates on a cube's face in [1, 2].
 const FACE_CENTRE: f64 = 1.5;
@@ -26,11 +27,11 @@ impl Translator<'_> {
     ) -> Result<Entry> {
         use spirv::Op::*;
         let (is_projected, compares) = match op {
-            ImageSampleExplicitLod | ImageGather => (false, false),
-            ImageSampleDrefExplicitLod | ImageDrefGather => (false, true),
-            ImageSampleProjExplicitLod => (true, false),
-            ImageSampleProjDrefExplicitLod => (true, true),
-            _ => return Err(unsupported(format_args!("Op{op:?} in a compute shader"))),
+            ImageSampleImplicitLod | ImageSampleExplicitLod | ImageGather | ImageQueryLod => (false, false),
+            ImageSampleDrefImplicitLod | ImageSampleDrefExplicitLod | ImageDrefGather => (false, true),
+            ImageSampleProjImplicitLod | ImageSampleProjExplicitLod => (true, false),
+            ImageSampleProjDrefImplicitLod | ImageSampleProjDrefExplicitLod => (true, true),
+            _ => return Err(unsupported(format_args!("Op{op:?}"))),
         };
         let has_sampler = matches!(self.types[sampler.pointee].shape, Shape::Sampler | Shape::SampledImage(_));
         require(has_sampler && !image.is_buffer() && !image.ty.multisampled)?;
@@ -38,15 +39,28 @@ impl Translator<'_> {
         let ([coordinates], rest) = split(operands)?;
         let ([third], rest) = if compares || op == ImageGather { split(rest)? } else { ([0], rest) };
         let extras = Extras::parse(rest)?;
+        let kind = match op {
+            ImageGather | ImageDrefGather => ImageKind::Gather,
+            ImageQueryLod => ImageKind::QueryLod,
+            _ => ImageKind::Sample,
+        };
+        let is_implicit = kind != ImageKind::Gather && extras.lod.is_none() && extras.gradients.is_none();
+        if is_implicit {
+            self.require_fragment(&op)?;
+        } else if extras.bias.is_some() {
+            return Err(unsupported(format_args!("Op{op:?} with a bias")));
+        }
+        // The level does not depend on the layer, so a query has none.
+        let image =
+            &self::Image { ty: ImageType { arrayed: image.ty.arrayed && op != ImageQueryLod, ..image.ty }, ..*image };
         let count = image.sides() + u32::from(image.is_cube()) + u32::from(image.ty.arrayed) + u32::from(is_projected);
         let mut coordinates = self.image_operand(coordinates, count, true)?;
         let mut reference = if compares { Some(self.image_operand(third, 1, true)?[0]) } else { None };
         if is_projected && let Some(divisor) = coordinates.pop() {
             coordinates.iter_mut().chain(&mut reference).for_each(|value| *value = self.quotient(*value, divisor));
         }
-        let (mut address, flags) = self.sample_address(image, coordinates, reference, &extras)?;
+        let (mut address, flags) = self.sample_address(image, coordinates, reference, &extras, is_implicit)?;
 
-        let kind = if matches!(op, ImageGather | ImageDrefGather) { ImageKind::Gather } else { ImageKind::Sample };
         let channel = if op == ImageGather { self.constant_integer(third)? as u8 & 3 } else { 0 };
         let offsets = self.packed_offsets(image, &extras)?;
         let flags = if offsets.is_empty() { flags } else { flags | ImageFlags::OFFSET };
@@ -64,11 +78,29 @@ impl Translator<'_> {
             };
             Ok(offsets.iter().map(with_offset).collect())
         })?;
+        if kind == ImageKind::QueryLod {
+            return self.levels(result, texels[0], &address[..image.sides() as usize]);
+        }
         require(result.scalar != Scalar::I64)?;
         Ok(self.produce(result, |this, index| match *texels {
             [texel] => this.channel(texel, result.scalar, index),
             _ => this.channel(texels[index as usize], result.scalar, GATHER_ORIGIN),
         }))
+    }
+
+    /// The clamped and the unclamped level. Where nothing changes, the hardware's second is not low enough.
+    fn levels(&mut self, result: Entry, answer: Value, coordinates: &[Value]) -> Result<Entry> {
+        require(result.scalar.is_float())?;
+        let change = coordinates.iter().fold(Value::ZERO, |sum, &coordinate| {
+            let width = self.width(coordinate, [Derivative::CoarseX, Derivative::CoarseY]);
+            self.add(sum, width)
+        });
+        let (is_still, lowest) =
+            (self.compare_with(Relation::EQUAL, change, 0.0), self.float_like(change, f32::MIN.into()));
+        let [clamped, unclamped] = self.builder.split(answer);
+        let levels = [clamped, self.builder.select(is_still, lowest, unclamped)];
+        let levels = levels.map(|level| self.convert_float(level, result.scalar.hir()));
+        self.assemble(result, &levels)
     }
 
     /// The address words after the offset.
@@ -78,10 +110,10 @@ impl Translator<'_> {
         mut coordinates: Scalars,
         reference: Option<Value>,
         extras: &Extras,
+        is_implicit: bool,
     ) -> Result<(Scalars, ImageFlags)> {
-        if extras.bias.is_some() {
-            return Err(unsupported("a level bias in a compute shader"));
-        }
+        let bias = extras.bias.map(|id| self.image_operand(id, 1, true)).transpose()?;
+        let bias = bias.map(|bias| bias[0]).filter(|&bias| bias != Value::ZERO);
         let mut gradients = Scalars::new();
         for id in extras.gradients.into_iter().flatten() {
             gradients.extend(self.image_operand(id, image.sides() + u32::from(image.is_cube()), true)?);
@@ -99,10 +131,12 @@ impl Translator<'_> {
         let mut flags = match lod {
             _ if !gradients.is_empty() => ImageFlags::GRADIENTS,
             Some(_) => ImageFlags::LOD,
+            None if is_implicit => ImageFlags::empty(),
             None => ImageFlags::LOD_ZERO,
         };
         flags.set(ImageFlags::COMPARE, reference.is_some());
-        Ok((reference.into_iter().chain(gradients).chain(coordinates).chain(lod).collect(), flags))
+        flags.set(ImageFlags::BIAS, bias.is_some());
+        Ok((bias.into_iter().chain(reference).chain(gradients).chain(coordinates).chain(lod).collect(), flags))
     }
 
     /// No offset word, one, or four for a gather that has an offset for each texel.

@@ -1,0 +1,143 @@
+//! `wavec prolog` and `wavec epilog`.
+
+use crate::arguments::Compilation;
+use crate::failure::Failure;
+use crate::files;
+use crate::state::{Attributes, Colors, State};
+use std::path::{Path, PathBuf};
+use wavec::abi::{
+    ColorOutput, ColorTarget, EpilogKey, ExportFormat, FragmentLaunch, FragmentOutputs, Launch, PrologKey,
+    VertexAttribute, VertexInput, VertexInputs, VertexLaunch, VkFormat,
+};
+use wavec::{Compiler, Part, Shader, Stage};
+
+#[derive(clap::Args)]
+pub struct PrologArguments {
+    #[command(flatten)]
+    vertex_input: Attributes,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+pub struct EpilogArguments {
+    #[command(flatten)]
+    color_output: Colors,
+    /// What the shader does besides writing a colour for each target
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', conflicts_with = "shader")]
+    with: Vec<Extra>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
+enum Extra {
+    Depth,
+    Stencil,
+    SampleMask,
+    Discard,
+}
+
+#[derive(clap::Args)]
+struct Common {
+    /// Fits the part to this SPIR-V module, as `compile --parts` compiles it
+    #[arg(long = "for", value_name = "FILE")]
+    shader: Option<PathBuf>,
+    /// What to write
+    #[arg(long, value_name = "KIND", default_value = "asm")]
+    emit: Emit,
+    /// Writes to this file instead of standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    compilation: Compilation,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum Emit {
+    /// A listing that llvm-mc assembles
+    Asm,
+    /// Raw machine code
+    Bin,
+    /// The registers that the part needs; with --for, those of both together
+    Registers,
+}
+
+pub fn prolog(PrologArguments { vertex_input, common }: &PrologArguments) -> Result<(), Failure> {
+    let shader = common.shader.as_deref().map(|file| common.compile(file, Stage::Vertex)).transpose()?;
+    let attributes = vertex_input.attributes.clone();
+    let inputs = match shader.as_ref().map(|shader| &shader.launch) {
+        Some(Launch::Vertex(launch)) => launch.inputs,
+        _ => VertexInputs::all_of(&attributes),
+    };
+    let part = Compiler::new().compile_prolog(&PrologKey { inputs, attributes }, &common.compilation.options())?;
+    common.write(&part, shader.map(|shader| shader.link_prolog(&part)).transpose()?)
+}
+
+pub fn epilog(EpilogArguments { color_output, with, common }: &EpilogArguments) -> Result<(), Failure> {
+    let shader = common.shader.as_deref().map(|file| common.compile(file, Stage::Fragment)).transpose()?;
+    let colors = color_output.key();
+    let second_source = u8::from(colors.dual_source) << 1;
+    let outputs = match shader.as_ref().map(|shader| &shader.launch) {
+        Some(Launch::Fragment(launch)) => launch.outputs,
+        _ => FragmentOutputs {
+            colors: color_output.colors.iter().fold(second_source, |mask, (location, _)| mask | 1 << location),
+            depth: with.contains(&Extra::Depth),
+            stencil: with.contains(&Extra::Stencil),
+            sample_mask: with.contains(&Extra::SampleMask),
+            discards: with.contains(&Extra::Discard),
+        },
+    };
+    let part = Compiler::new().compile_epilog(&EpilogKey { outputs, colors }, &common.compilation.options())?;
+    common.write(&part, shader.map(|shader| shader.link_epilog(&part)).transpose()?)
+}
+
+/// The prolog for the attributes that were given, or else for floats that lie side by side in one buffer.
+pub fn typical_prolog(&VertexLaunch { inputs, .. }: &VertexLaunch, state: &State) -> PrologKey {
+    const FOUR_FLOATS: VkFormat = VkFormat(109);
+    let mut attributes = state.vertex_input.attributes.clone();
+    if attributes.is_empty() {
+        let locations = (0..32).filter(|location| inputs.0 >> (4 * location) & 0xf != 0);
+        let stride = 16 * locations.clone().count() as u32;
+        attributes.extend(locations.zip((0..).step_by(16)).map(|(location, offset)| VertexAttribute {
+            location,
+            binding: 0,
+            format: FOUR_FLOATS,
+            offset,
+            stride,
+            divisor: None,
+        }));
+    }
+    PrologKey { inputs, attributes }
+}
+
+/// The epilog for the targets that were given, or else for those of 8 bits per channel.
+pub fn typical_epilog(&FragmentLaunch { outputs, .. }: &FragmentLaunch, state: &State) -> EpilogKey {
+    let mut colors = state.color_output.key();
+    if state.color_output.colors.is_empty() {
+        colors.targets.fill(ColorTarget::new(ExportFormat::Fp16));
+    }
+    EpilogKey { outputs, colors }
+}
+
+impl Common {
+    fn compile(&self, file: &Path, stage: Stage) -> Result<Shader, Failure> {
+        let mut options = self.compilation.options();
+        options.stage = Some(stage);
+        (options.graphics.vertex_input, options.graphics.color_output) = (VertexInput::Prolog, ColorOutput::Epilog);
+        Compiler::new().compile(&files::read(file)?, &options).map_err(|error| Failure::from(error).in_file(file))
+    }
+
+    fn write(&self, part: &Part, linked: Option<impl std::fmt::Debug>) -> Result<(), Failure> {
+        let bytes = match (self.emit, linked) {
+            (Emit::Asm, _) => part.listing()?.into(),
+            (Emit::Bin, _) => part.code.clone(),
+            (Emit::Registers, Some(linked)) => format!("{linked:#x?}\n").into(),
+            (Emit::Registers, None) => format!("{:#?}\n{:#x?}\n", part.registers, part.role).into(),
+        };
+        match &self.output {
+            Some(file) => files::write([(file.clone(), &bytes[..])]),
+            None => files::print(&bytes),
+        }
+    }
+}

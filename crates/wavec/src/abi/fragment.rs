@@ -1,0 +1,221 @@
+//! How a fragment shader is launched, and what it exports (Mesa's `gfx11.json` has the fields).
+
+use super::registers::{Resources, flags};
+use super::varyings::{FLAT_SHADE, LOW_HALVES, NO_ATTRIBUTE, PT_SPRITE_TEX};
+use super::{ColorTarget, EpilogKey, ExportFormat, FragmentOutputs, Varying};
+use crate::hir::Input;
+use wavec_isa::WaveSize;
+
+/// For each bit of `SPI_PS_INPUT_ENA`, the VGPRs that it adds. Two bits are never set.
+const PIXEL_INPUTS: [&[Input]; 16] = {
+    use Input::*;
+    [
+        &[PerspectiveSampleI, PerspectiveSampleJ],
+        &[PerspectiveCenterI, PerspectiveCenterJ],
+        &[PerspectiveCentroidI, PerspectiveCentroidJ],
+        &[],
+        &[LinearSampleI, LinearSampleJ],
+        &[LinearCenterI, LinearCenterJ],
+        &[LinearCentroidI, LinearCentroidJ],
+        &[],
+        &[PositionX],
+        &[PositionY],
+        &[PositionZ],
+        &[PositionW],
+        &[FrontFace],
+        &[Ancillary],
+        &[Coverage],
+        &[PixelXY],
+    ]
+};
+
+/// A value of `SPI_PS_INPUT_ENA`.
+#[derive(Clone, Copy, Default)]
+pub struct PixelInputs(u32);
+
+impl PixelInputs {
+    pub fn new(is_read: impl Fn(Input) -> bool) -> Self {
+        const PERSPECTIVE: u32 = 0x0f;
+        const BARYCENTRICS: u32 = 0x7f;
+        const PERSPECTIVE_CENTER: u32 = 0x02;
+        let enabled = flags(PIXEL_INPUTS.iter().map(|inputs| inputs.iter().copied().any(&is_read)).zip(0..));
+        // Without any barycentrics the hardware hangs, and it gets W only from perspective ones.
+        let needed = if is_read(Input::PositionW) { PERSPECTIVE } else { BARYCENTRICS };
+        Self(if enabled & needed == 0 { enabled | PERSPECTIVE_CENTER } else { enabled })
+    }
+
+    /// What is in `v0`, `v1` and so on.
+    pub fn vgprs(self) -> impl Iterator<Item = Input> {
+        super::ones(self.0.into()).flat_map(|bit| PIXEL_INPUTS[bit]).copied()
+    }
+}
+
+/// What a driver needs in order to launch a fragment shader.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct FragmentLaunch {
+    /// With an epilog, use those of [`Shader::link_epilog`](crate::Shader::link_epilog).
+    pub registers: PixelRegisters,
+    /// What it gives its exports.
+    pub outputs: FragmentOutputs,
+    /// Whether it leaves those to an epilog.
+    pub needs_epilog: bool,
+    /// Whether it must run for each sample, which the driver asks of the rasterizer.
+    pub per_sample: bool,
+    /// What it reads as `attr0` and on, each with its bits of `SPI_PS_INPUT_CNTL`.
+    pub varyings: Vec<(Varying, u32)>,
+}
+
+/// The registers that depend on a fragment shader alone.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names are the hardware's")]
+pub struct PixelRegisters {
+    pub spi_shader_pgm_rsrc1_ps: u32,
+    pub spi_shader_pgm_rsrc2_ps: u32,
+    pub spi_ps_input_ena: u32,
+    pub spi_ps_input_addr: u32,
+    pub spi_ps_in_control: u32,
+    pub spi_baryc_cntl: u32,
+    pub db_shader_control: u32,
+    pub exports: ExportRegisters,
+}
+
+/// The registers that describe the exports of a fragment shader or of its epilog.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names are the hardware's")]
+pub struct ExportRegisters {
+    pub spi_shader_col_format: u32,
+    pub spi_shader_z_format: u32,
+    pub cb_shader_mask: u32,
+}
+
+/// How the exported depth relates to the interpolated one: the field `CONSERVATIVE_Z_EXPORT`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub enum DepthBound {
+    #[default]
+    Any,
+    Less,
+    Greater,
+}
+
+/// What a fragment shader exchanges with the hardware around it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct FragmentLinkage {
+    /// Masks of the slots of the [`Varying`]s that are not interpolated, and that are in 16 bits.
+    pub flat: u64,
+    pub halves: u64,
+    pub outputs: FragmentOutputs,
+    pub has_epilog: bool,
+    pub exports: ExportRegisters,
+    pub depth_bound: DepthBound,
+    pub tests_early: bool,
+    pub has_post_depth_coverage: bool,
+    pub per_sample: bool,
+}
+
+/// The exports that a key amounts to.
+pub struct ExportPlan {
+    /// A colour that is not exported has the format `Zero`.
+    pub colors: [ColorTarget; 8],
+    pub is_dual_source: bool,
+    pub depth: ExportFormat,
+    /// GFX11 takes the alpha for coverage from the depth export, if there is one.
+    pub has_alpha_with_depth: bool,
+    discards: bool,
+}
+
+impl ExportPlan {
+    pub fn new(&EpilogKey { outputs, colors: state }: &EpilogKey) -> Self {
+        use ExportFormat::*;
+        let has_coverage = state.alpha_to_coverage && outputs.colors & 1 != 0;
+        let has_alpha_with_depth = has_coverage && (outputs.depth || outputs.stencil || outputs.sample_mask);
+        let depth = match (outputs.depth, outputs.stencil, outputs.sample_mask) {
+            (_, false, false) if has_alpha_with_depth => Ar32,
+            _ if has_alpha_with_depth => Abgr32,
+            (true, _, true) => Abgr32,
+            (false, _, true) => Uint16,
+            (_, true, false) => Gr32,
+            (true, false, false) => R32,
+            (false, false, false) => Zero,
+        };
+        let mut colors = state.targets;
+        if has_coverage && !has_alpha_with_depth {
+            colors[0].format = colors[0].format.with_alpha();
+            colors[0].write_mask |= 0b1000;
+        }
+        for (location, color) in colors.iter_mut().enumerate() {
+            color.write_mask &= color.format.channels();
+            let is_written = outputs.colors >> location & 1 != 0 && (location == 0 || !state.dual_source);
+            if !is_written || color.write_mask == 0 {
+                *color = ColorTarget::default();
+            }
+        }
+        let is_dual_source = state.dual_source && colors[0].format != Zero;
+        if is_dual_source {
+            colors[1] = colors[0];
+        }
+        Self { colors, is_dual_source, depth, has_alpha_with_depth, discards: outputs.discards }
+    }
+
+    pub fn registers(&self) -> ExportRegisters {
+        let formats = self.colors.map(|color| color.format).into_iter();
+        // Exports are numbered without gaps; the mask says which targets they reach.
+        let packed = formats.clone().filter(|&format| format != ExportFormat::Zero);
+        let packed = packed.rfold(0, |fields, format| fields << 4 | format as u32);
+        // Without any format the hardware would ignore the null export, and so the discards.
+        let needs_format = self.discards && packed == 0 && self.depth == ExportFormat::Zero;
+        ExportRegisters {
+            spi_shader_col_format: if needs_format { ExportFormat::R32 as u32 } else { packed },
+            spi_shader_z_format: self.depth as u32,
+            cb_shader_mask: formats.rfold(0, |fields, format| fields << 4 | u32::from(format.channels())),
+        }
+    }
+}
+
+impl FragmentLinkage {
+    /// `varyings` has the slots that are read.
+    pub fn launch(&self, resources: &Resources, varyings: u64, writes_memory: bool) -> FragmentLaunch {
+        let control = |varying: Varying| match 1 << varying.slot() {
+            _ if varying == Varying::PointCoord => (varying, PT_SPRITE_TEX | NO_ATTRIBUTE),
+            bit if self.flat & bit != 0 => (varying, FLAT_SHADE),
+            bit => (varying, if self.halves & bit != 0 { LOW_HALVES } else { 0 }),
+        };
+        let (inputs, outputs) = (resources.arguments.pixel_inputs, self.outputs);
+        let rsrc = resources.with_vgprs(inputs.vgprs().count() as u16).graphics_rsrc();
+        let db_shader_control = flags([
+            (outputs.depth, 0),
+            (outputs.stencil, 1),
+            // Pixels that will fail the depth test must still do their stores.
+            (self.tests_early || !writes_memory, 4),
+            (outputs.discards, 6),
+            (outputs.sample_mask, 8),
+            (writes_memory, 9),
+            (writes_memory, 10),
+            (self.tests_early, 12),
+            (self.has_post_depth_coverage, 23),
+        ]);
+        // `BC_OPTIMIZE_DISABLE`: otherwise a fully covered wave gets only the centre.
+        let has_centroid = inputs.0 & 0x44 != 0;
+        let registers = PixelRegisters {
+            spi_shader_pgm_rsrc1_ps: rsrc[0],
+            spi_shader_pgm_rsrc2_ps: rsrc[1],
+            spi_ps_input_ena: inputs.0,
+            spi_ps_input_addr: inputs.0,
+            spi_ps_in_control: varyings.count_ones()
+                | flags([(has_centroid, 14), (resources.wave == WaveSize::W32, 15)]),
+            // `POS_FLOAT_LOCATION`: at the sample.
+            spi_baryc_cntl: flags([(self.per_sample, 17)]),
+            db_shader_control: db_shader_control | (self.depth_bound as u32) << 13,
+            exports: self.exports,
+        };
+        FragmentLaunch {
+            registers,
+            outputs,
+            needs_epilog: self.has_epilog,
+            per_sample: self.per_sample,
+            varyings: Varying::each_of(varyings).map(control).collect(),
+        }
+    }
+}

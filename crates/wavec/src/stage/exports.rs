@@ -1,0 +1,106 @@
+//! Converts a fragment shader's outputs to their export formats, and exports them.
+
+use super::fragment::Outputs;
+use super::{Channels, NO_CHANNELS, is_defined, target};
+use crate::abi::{ColorTarget, ExportFormat, ExportPlan, IntegerClamp};
+use crate::hir::{Builder, Export, FloatFlags, Op, Relation, Type, Value};
+use smallvec::SmallVec;
+
+const NO: Value = Value::UNDEF;
+
+pub fn export(builder: &mut Builder, plan: &ExportPlan, outputs: &Outputs) {
+    builder.float_flags = FloatFlags::all();
+    let mut exports: SmallVec<[(u8, SmallVec<[Value; 8]>); 9]> = SmallVec::new();
+    if plan.depth != ExportFormat::Zero {
+        exports.push((target::DEPTH, SmallVec::from_slice(&depth_words(builder, plan, outputs))));
+    }
+    let exported = plan.colors.iter().zip(outputs.colors).filter(|(target, _)| target.format != ExportFormat::Zero);
+    let colors = exported.map(|(target, color)| color_words(builder, target, color));
+    if plan.is_dual_source {
+        exports.push((target::DUAL_SOURCE, colors.flatten().collect()));
+    } else {
+        exports.extend((target::FIRST_COLOR..).zip(colors.map(|words| SmallVec::from_slice(&words))));
+    }
+    if exports.is_empty() {
+        return export_nothing(builder, false);
+    }
+    for (index, (target, words)) in exports.iter().enumerate() {
+        builder.export(Export { target: *target, done: index + 1 == exports.len(), kills: false }, words);
+    }
+}
+
+/// GFX11 has no null target, so this is the first colour without any channel.
+pub fn export_nothing(builder: &mut Builder, kills: bool) {
+    builder.export(Export { target: target::FIRST_COLOR, done: true, kills }, &NO_CHANNELS);
+}
+
+fn depth_words(builder: &mut Builder, plan: &ExportPlan, outputs: &Outputs) -> Channels {
+    let &Outputs { depth, stencil, sample_mask, colors } = outputs;
+    let alpha = if plan.has_alpha_with_depth { colors[0][3] } else { NO };
+    match plan.depth {
+        ExportFormat::Ar32 => [depth, alpha, NO, NO],
+        // The stencil reference is the second of four 16-bit channels, and the mask the third.
+        ExportFormat::Uint16 if is_defined(builder, stencil) => {
+            [builder.binary_with(Op::Shl, stencil, 16), sample_mask, NO, NO]
+        }
+        ExportFormat::Uint16 => [NO, sample_mask, NO, NO],
+        _ => [depth, stencil, sample_mask, alpha],
+    }
+}
+
+fn color_words(builder: &mut Builder, target: &ColorTarget, color: Channels) -> Channels {
+    let [red, green, blue, alpha] = std::array::from_fn(|channel| match color[channel] {
+        value if target.write_mask >> channel & 1 != 0 && is_defined(builder, value) => {
+            bring_into_range(builder, target, value, channel == 3)
+        }
+        _ => NO,
+    });
+    let op = match target.format {
+        ExportFormat::Ar32 => return [red, alpha, NO, NO],
+        ExportFormat::Fp16 => Op::PackTowardZero,
+        ExportFormat::Unorm16 => Op::PackUnorm,
+        ExportFormat::Snorm16 => Op::PackSnorm,
+        ExportFormat::Uint16 => Op::PackClampedU,
+        ExportFormat::Sint16 => Op::PackClampedS,
+        _ => return [red, green, blue, alpha],
+    };
+    [pack(builder, op, [red, green]), pack(builder, op, [blue, alpha]), NO, NO]
+}
+
+fn bring_into_range(builder: &mut Builder, target: &ColorTarget, value: Value, is_alpha: bool) -> Value {
+    let bits = match target.clamp {
+        IntegerClamp::Bits16 => None,
+        IntegerClamp::Bits8 => Some(8),
+        IntegerClamp::Bits10 => Some(if is_alpha { 2 } else { 10 }),
+    };
+    match (target.format, bits) {
+        (ExportFormat::Uint16, Some(bits)) => builder.binary_with(Op::MinU, value, (1 << bits) - 1),
+        (ExportFormat::Sint16, Some(bits)) => {
+            let highest = (1 << (bits - 1)) - 1;
+            let limited = builder.binary_with(Op::MaxS, value, !highest);
+            builder.binary_with(Op::MinS, limited, highest)
+        }
+        // The normalizing conversions give zero for NaN by themselves.
+        (ExportFormat::Uint16 | ExportFormat::Sint16 | ExportFormat::Unorm16 | ExportFormat::Snorm16, _) => value,
+        _ if target.nan_to_zero => {
+            let is_number = builder.compare_floats(Relation::ORDERED, value, value);
+            builder.select(is_number, value, Value::ZERO)
+        }
+        _ => value,
+    }
+}
+
+fn pack(builder: &mut Builder, op: Op, pair: [Value; 2]) -> Value {
+    if pair == [NO; 2] {
+        return NO;
+    }
+    let narrow = |value: Value| {
+        let node = &builder.function[value];
+        (node.op == Op::FConvert && builder.ty(node.args[0]) == Type::B16).then_some(node.args[0])
+    };
+    if let (Op::PackTowardZero, [Some(low), Some(high)]) = (op, pair.map(narrow)) {
+        return builder.pack(low, high);
+    }
+    let [low, high] = pair.map(|value| if value == NO { Value::ZERO } else { value });
+    builder.binary(op, low, high)
+}
