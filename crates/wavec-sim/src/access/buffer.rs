@@ -75,6 +75,11 @@ impl Buffer {
     }
 }
 
+/// The alignment that RADV makes sure of before it fetches a vertex attribute in one piece.
+fn typed_alignment(format: TexelFormat) -> u64 {
+    if format.widths[0] == 32 { 4 } else { format.bytes().max(1) as u64 }
+}
+
 /// What a MUBUF or MTBUF instruction does.
 pub(crate) enum BufferAccess {
     Raw(Transfer),
@@ -125,6 +130,9 @@ impl BufferAccess {
         let format = TexelFormat::of_descriptor(if typed { fields.format.into() } else { buffer.format })?;
         let swizzle = if typed { Swizzle::identity(format) } else { buffer.swizzle };
         for lane in ones(wave.exec()) {
+            if typed && !space.address(lane).is_multiple_of(typed_alignment(format)) {
+                return Err(Problem::Illegal("a typed access is not aligned to its format"));
+            }
             if !store {
                 let texel = space.read(lane, 0, format.bytes())?.map_or([0; 4], |bytes| format.decode(bytes));
                 channels.write(swizzle.apply(texel, format), format, inst.dst[0], lane, wave);

@@ -57,3 +57,16 @@ fn a_barrier_lets_waves_exchange_through_lds() {
     ];
     assert_eq!(words_at(&wave32().waves(2).run(&program).unwrap(), DATA)[..64], each(64, |lane| lane ^ 32));
 }
+
+#[test]
+fn a_typed_load_is_aligned_to_its_format() {
+    let problem = |format, offset| {
+        let load = op(Op::tbuffer_load_format_x, v(1), &[BUFFER, NONE, int(0)]);
+        wave32().problem(&[with(load, |fields| (fields.format, fields.offset) = (format, offset))])
+    };
+    // Four channels of 8, 16 and 32 bits.
+    for (format, alignment) in [(42, 4), (51, 8), (63, 4)] {
+        assert_eq!(problem(format, alignment), None);
+        assert!(matches!(problem(format, alignment / 2), Some(wavec_sim::Problem::Illegal(_))));
+    }
+}
