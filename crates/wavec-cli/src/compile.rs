@@ -6,12 +6,12 @@ use crate::files;
 use crate::state::State;
 use std::path::PathBuf;
 use wavec::abi::Abi;
-use wavec::{Compiler, Options, SpecValue, Stage};
+use wavec::{Compiler, Options, Source, SpecValue, Stage};
 
 #[derive(clap::Args)]
 #[command(mut_arg("parts", |parts| parts.conflicts_with_all(["attributes", "colors"])))]
 pub struct Arguments {
-    /// A SPIR-V module
+    /// A SPIR-V module, or the high-level IR in a file whose name ends in .hir
     file: PathBuf,
     /// The entry point, if the module has several
     #[arg(long, value_name = "NAME")]
@@ -78,26 +78,27 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.emit == Emit::Hsaco {
         options.abi = Abi::Hsa;
     }
-    let spirv = files::read(&arguments.file)?;
+    let input = files::read(&arguments.file)?;
+    let source = files::source(&arguments.file, &input)?;
     let bytes =
-        emit(arguments.emit, &spirv, &options).map_err(|error| Failure::from(error).in_file(&arguments.file))?;
+        emit(arguments.emit, source, &options).map_err(|error| Failure::from(error).in_file(&arguments.file))?;
     match &arguments.output {
         Some(file) => files::write([(file.clone(), &bytes[..])]),
         None => files::print(&bytes),
     }
 }
 
-fn emit(kind: Emit, spirv: &[u8], options: &Options) -> Result<Vec<u8>, wavec::Error> {
+fn emit(kind: Emit, source: Source, options: &Options) -> Result<Vec<u8>, wavec::Error> {
     let mut compiler = Compiler::new();
     Ok(match kind {
-        Emit::Asm => compiler.compile(spirv, options)?.listing()?.into(),
-        Emit::Bin => compiler.compile(spirv, options)?.code,
-        Emit::Hsaco => compiler.compile(spirv, options)?.code_object()?,
+        Emit::Asm => compiler.compile(source, options)?.listing()?.into(),
+        Emit::Bin => compiler.compile(source, options)?.code,
+        Emit::Hsaco => compiler.compile(source, options)?.code_object()?,
         Emit::Registers => {
-            let shader = compiler.compile(spirv, options)?;
+            let shader = compiler.compile(source, options)?;
             format!("user SGPRs: {:x?}\n{:#x?}\n", shader.user_sgprs, shader.launch).into()
         }
-        Emit::Hir => compiler.hir_text(spirv, options)?.into(),
-        Emit::Mir => compiler.mir_text(spirv, options)?.into(),
+        Emit::Hir => compiler.hir_text(source, options)?.into(),
+        Emit::Mir => compiler.mir_text(source, options)?.into(),
     })
 }

@@ -5,9 +5,20 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
+use wavec::Source;
 
 pub fn read(file: &Path) -> Result<Vec<u8>, Failure> {
     fs::read(file).map_err(|cause| Failure::refused(file, cause))
+}
+
+/// What a file that was read holds: HIR if its name ends in `.hir`, and SPIR-V otherwise.
+pub fn source<'a>(file: &Path, bytes: &'a [u8]) -> Result<Source<'a>, Failure> {
+    if !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("hir")) {
+        return Ok(Source::Spirv(bytes));
+    }
+    str::from_utf8(bytes)
+        .map(Source::Hir)
+        .map_err(|cause| Failure::refused(file, format_args!("not UTF-8 text: {cause}")))
 }
 
 pub fn create_folder(folder: &Path) -> Result<(), Failure> {

@@ -65,8 +65,9 @@ pub fn compile(shader: &wavec_cases::Shader, options: &Options) -> Result<Shader
     let mut options = options.clone();
     options.entry = Some(shader.entry.clone());
     options.specialization = shader.specialization.iter().map(|&(id, bits)| (id, SpecValue::Bits(bits))).collect();
+    let input = files::read(&shader.file)?;
     Compiler::new()
-        .compile(&files::read(&shader.file)?, &options)
+        .compile(files::source(&shader.file, &input)?, &options)
         .map_err(|error| Failure::from(error).in_file(&shader.file))
 }
 

@@ -19,6 +19,9 @@ mod regalloc;
 mod select;
 mod shader;
 mod stage;
+mod source;
+#[cfg(test)]
+mod tests;
 mod text;
 mod validate;
 
@@ -29,4 +32,5 @@ pub use part::{Part, Role};
 pub use pipeline::Compiler;
 pub use ray::{RayPipeline, RayProgram, RayShader, RayStage};
 pub use shader::{RegisterUse, Shader};
+pub use source::Source;
 pub use wavec_isa::{Chip, WaveSize};

@@ -11,7 +11,7 @@ use crate::ray::Splitter;
 use crate::regalloc::{self, Allocator, Budget};
 use crate::select::{self, MergePlan, Selector};
 use crate::validate::{Assignment, Validator};
-use crate::{DebugOptions, Error, Options, Part, Pass, RegisterUse, Role, Shader, Stage, hir, stage, text};
+use crate::{DebugOptions, Error, Options, Part, Pass, RegisterUse, Role, Shader, Source, Stage, hir, stage, text};
 
 /// Scratch memory is handed out to a wave in multiples of this many bytes.
 const SCRATCH_GRANULE: u32 = 256;
@@ -45,8 +45,8 @@ impl Compiler {
     }
 
     /// Compiles one entry point of a SPIR-V module.
-    pub fn compile(&mut self, spirv: &[u8], options: &Options) -> Result<Shader, Error> {
-        self.read(spirv, options)?;
+    pub fn compile<'a>(&mut self, source: impl Into<Source<'a>>, options: &Options) -> Result<Shader, Error> {
+        self.read(source.into(), options)?;
         if self.builder.function.interface.ray_stage.is_some() {
             return self.compile_ray_shader(options);
         }
@@ -81,16 +81,16 @@ impl Compiler {
     }
 
     /// The high-level IR of an entry point, as text.
-    pub fn hir_text(&mut self, spirv: &[u8], options: &Options) -> Result<String, Error> {
-        self.read(spirv, options)?;
+    pub fn hir_text<'a>(&mut self, source: impl Into<Source<'a>>, options: &Options) -> Result<String, Error> {
+        self.read(source.into(), options)?;
         self.facts.analyze(&self.builder.function, options.wave);
         Ok(text::hir::function(&self.builder.function, &self.facts).to_string())
     }
 
     /// The machine IR of an entry point before register allocation, as text. Of a ray-tracing
     /// shader, it is that of the last resume shader.
-    pub fn mir_text(&mut self, spirv: &[u8], options: &Options) -> Result<String, Error> {
-        self.read(spirv, options)?;
+    pub fn mir_text<'a>(&mut self, source: impl Into<Source<'a>>, options: &Options) -> Result<String, Error> {
+        self.read(source.into(), options)?;
         if self.builder.function.interface.ray_stage.is_some() {
             self.compile_ray_shader(options)?;
         } else {
@@ -100,9 +100,12 @@ impl Compiler {
     }
 
     /// SPIR-V to HIR: specializes, inlines, unrolls, builds SSA, simplifies and numbers values.
-    fn read(&mut self, spirv: &[u8], options: &Options) -> Result<(), Error> {
-        self.start_function(options, spirv.len() / 16);
-        self.frontend.translate(spirv, options, &mut self.builder)?;
+    fn read(&mut self, source: Source, options: &Options) -> Result<(), Error> {
+        self.start_function(options, source.bytes() / 16);
+        match source {
+            Source::Spirv(spirv) => self.frontend.translate(spirv, options, &mut self.builder)?,
+            Source::Hir(text) => text::hir::read(text, options, &mut self.builder)?,
+        }
         self.validator.hir("reading", &self.builder.function)
     }
 

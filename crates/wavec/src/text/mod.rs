@@ -5,7 +5,10 @@
 
 mod attributes;
 pub mod hir;
+mod line;
 pub mod mir;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::{self, Display};
 

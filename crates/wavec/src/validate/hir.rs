@@ -117,16 +117,16 @@ impl Walk<'_> {
     }
 
     fn is_visible(&self, value: Value, at: Value) -> Verdict {
-        require!(self.is_leaf(value) || value < at, "%{} is used before it is defined", value.0);
+        require!(self.is_leaf(value) || value < at, "an argument is used before it is defined");
         let is_open = self.is_leaf(value) || at <= self.hidden_by[value.index()];
-        require!(is_open, "%{} is used outside its scope, without an escape", value.0);
+        require!(is_open, "an argument is used outside its scope, without an escape");
         Ok(())
     }
 
     fn dominates(&self, value: Value, here: Value) -> Verdict {
         let regions = self.regions.get(value.index()).copied().flatten().zip(self.region);
         let dominates = value < here && regions.is_some_and(|(upper, lower)| self.dominators.dominates(upper, lower));
-        require!(dominates, "some path gets here without computing %{}", value.0);
+        require!(dominates, "some path gets here without computing its argument");
         Ok(())
     }
 

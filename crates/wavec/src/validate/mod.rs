@@ -6,8 +6,11 @@ mod encoding;
 mod hir;
 mod mir;
 mod signature;
+#[cfg(test)]
+mod tests;
 
 pub use assignment::Assignment;
+pub use hir::check as check_hir;
 
 use crate::hir::Function;
 use crate::machine::Code;

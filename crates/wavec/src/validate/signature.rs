@@ -3,7 +3,7 @@
 use super::{Verdict, require};
 use crate::hir::{
     AtomicOp, Attribute, Derivative, Function, ImageFlags, ImageKind, ImageOp, Input, Node, Op, Relation, Scan,
-    ScanKind, Space, Type, Wmma, WmmaKind,
+    ScanKind, Space, Stage, Type, Wmma, WmmaKind,
 };
 use Type::*;
 use wavec_isa::{Dim, WaveSize};
@@ -46,6 +46,24 @@ pub fn check(function: &Function, node: &Node, wave: WaveSize) -> Verdict {
         require!((node.imm as usize) < limit, "its immediate is not below {limit}");
         Ok(())
     };
+    let is_for_other_stages = matches!(
+        node.op,
+        Register
+            | FirstLanes
+            | Interpolate
+            | VertexValue
+            | Derivative
+            | IsHelper
+            | Demote
+            | Fetch
+            | RingStore
+            | Export
+            | Exit
+            | Jump
+            | EntryAddress
+            | Call
+    ) || (node.op == Input && node.imm == self::Input::PrimitiveMask as u32);
+    require!(!is_for_other_stages || function.interface.stage != Stage::Compute, "a compute shader cannot have it");
     let from = |sources: &[Type]| vec![types.arg_among(0, sources); args.len()];
     match node.op {
         Nop | Else | Block | Loop | End | Barrier | Exit => types.are(&[Void], &[]),

@@ -9,17 +9,20 @@ use crate::hir::{
 use crate::text::attributes::Syntax;
 use wavec_isa::Dim;
 
-/// The most invocations along an axis of a workgroup.
-const MAX_WORKGROUP_SIZE: i64 = 1024;
+/// Text has the limits that SPIR-V has.
+pub const MAX_WORKGROUP_SIZE: u32 = 1024;
+const MAX_PUSH_BYTES: i64 = 4096;
+const MAX_SHARED_BYTES: i64 = 1 << 16;
+const MAX_SCRATCH_BYTES: i64 = (1 << 17) - 256;
 
 pub fn of_interface(syntax: &mut impl Syntax, interface: &mut Interface) {
     syntax.variant(&mut interface.stage, &[Stage::Compute, Stage::Vertex, Stage::Fragment, Stage::Ray]);
     for (name, size) in ["x", "y", "z"].into_iter().zip(&mut interface.workgroup_size) {
-        syntax.number_or(name, size, 1, 1..=MAX_WORKGROUP_SIZE);
+        syntax.number_or(name, size, 1, 1..=MAX_WORKGROUP_SIZE.into());
     }
-    syntax.number("push", &mut interface.push_bytes);
-    syntax.number("shared", &mut interface.shared_bytes);
-    syntax.number("scratch", &mut interface.scratch_bytes);
+    syntax.number_or("push", &mut interface.push_bytes, 0, 0..=MAX_PUSH_BYTES);
+    syntax.number_or("shared", &mut interface.shared_bytes, 0, 0..=MAX_SHARED_BYTES);
+    syntax.number_or("scratch", &mut interface.scratch_bytes, 0, 0..=MAX_SCRATCH_BYTES);
     let FloatMode { keep_denormals_32, flush_denormals_16_64, toward_zero_32, toward_zero_16_64 } =
         &mut interface.float_mode;
     syntax.flag("keep_denormals_32", keep_denormals_32);
@@ -45,12 +48,13 @@ pub fn of_binding(syntax: &mut impl Syntax, binding: &mut Binding) {
     syntax.variant(&mut binding.kind, KINDS);
     syntax.number("set", &mut binding.set);
     syntax.number("binding", &mut binding.binding);
-    syntax.number_or("count", &mut binding.count, 1, 0..=i64::MAX);
+    syntax.number_or("count", &mut binding.count, 1, 1..=i64::MAX);
 }
 
 /// An operation that is not listed has float flags and a plain `imm`.
-pub fn of_node(syntax: &mut impl Syntax, node: &mut Node) {
+pub fn of_node(syntax: &mut impl Syntax, node: &mut Node, is_discard_scope: &mut bool) {
     match node.op {
+        Op::Block => return syntax.flag("discard", is_discard_scope),
         Op::Load | Op::Store | Op::Atomic => return of_memory(syntax, node),
         Op::ImageRead | Op::ImageWrite => return of_image(syntax, node),
         Op::Compare | Op::FCompare => {
@@ -111,7 +115,8 @@ pub fn of_node(syntax: &mut impl Syntax, node: &mut Node) {
             node.imm = export.pack();
         }
         op if names_scope(op) => return,
-        _ => syntax.number("imm", &mut node.imm),
+        Op::Dot4 | Op::Cube | Op::RingStore | Op::EntryAddress | Op::Call => syntax.number("imm", &mut node.imm),
+        _ => syntax.number_or("imm", &mut node.imm, 0, 0..=0),
     }
     let mut flags = node.float_flags();
     syntax.flags(&mut flags);

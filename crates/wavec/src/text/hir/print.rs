@@ -59,11 +59,14 @@ pub fn node(function: &Function, value: Value) -> impl Display {
         if names_scope(node.op) {
             write!(f, " @{}", node.imm)?;
         }
-        if node.op == Op::Block && function.interface.discard_scope == Some(ScopeId(node.imm)) {
-            return f.write_str(" {discard}");
-        }
+        let mut is_discard_scope = function.interface.discard_scope == Some(ScopeId(node.imm));
         let arguments = function.args(node).iter().enumerate().map(|(slot, &arg)| argument(function, node, slot, arg));
-        write!(f, "{}{}", list(arguments), Printed::of(|syntax| attributes::of_node(syntax, &mut { *node })))
+        write!(
+            f,
+            "{}{}",
+            list(arguments),
+            Printed::of(|syntax| attributes::of_node(syntax, &mut { *node }, &mut is_discard_scope))
+        )
     })
 }
 

@@ -1,12 +1,16 @@
 //! The text form of the MIR.
 
 mod attributes;
+#[cfg(test)]
+mod parse;
 mod print;
 
+#[cfg(test)]
+pub use parse::parse;
 pub use print::{fixed, inst, program, temps};
 
 use crate::mir::{Class, Opcode, Taken};
-use wavec_isa::Operand;
+use wavec_isa::{Chip, Operand};
 
 /// The letter with which the names of each class's temporaries start.
 const CLASSES: [(char, Class); 5] =
@@ -38,6 +42,14 @@ const REGISTERS: [(&str, Operand); 7] = [
     ("exec_hi", Operand::EXEC_HI),
     ("scc", Operand::SCC),
 ];
+
+/// The hardware register with this name.
+pub(super) fn register(name: &str) -> Option<Operand> {
+    let numbered = |prefix, count| name.strip_prefix(prefix)?.parse().ok().filter(|&index: &u16| index < count);
+    let named = REGISTERS.iter().find(|(known, _)| *known == name).map(|&(_, register)| register);
+    let vgpr = numbered('v', Chip::ADDRESSABLE_VGPRS).map(|index| Operand::vgpr(index, 1));
+    named.or(vgpr).or(numbered('s', Operand::VCC_LO.code()).map(|index| Operand::sgpr(index, 1)))
+}
 
 /// Whether an instruction's `imm` is a label, which stands before its operands.
 fn names_label(opcode: Opcode) -> bool {
