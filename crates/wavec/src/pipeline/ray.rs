@@ -51,7 +51,7 @@ impl Compiler {
         let mut shaders = Vec::new();
         for (index, shader) in pipeline.shaders.iter().enumerate() {
             (options.entry, options.specialization) = (shader.entry.clone(), shader.specialization.clone());
-            self.read(shader.spirv, &options).map_err(|error| error.in_shader(index))?;
+            self.read(shader.spirv.into(), &options).map_err(|error| error.in_shader(index))?;
             if self.builder.function.interface.ray_stage.is_none() {
                 return Err(refuse("it is not a ray-tracing shader").in_shader(index));
             }

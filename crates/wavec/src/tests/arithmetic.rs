@@ -139,9 +139,9 @@ fn division_is_exact() {
             [constant, variable].map(|by| [builder.divide_unsigned(dividend, by), builder.divide_signed(dividend, by)]);
         for _ in 0..24 {
             // Errors show first just below a large multiple.
-            let multiple = random.choice([word(random), u32::MAX, u32::MAX >> 1, mask]).unwrap() / divisor * divisor;
+            let multiple = [word(random), u32::MAX, u32::MAX >> 1, mask][random.usize(..4)] / divisor * divisor;
             let near = multiple.wrapping_sub(random.u32(..2));
-            let bits = random.choice([word(random), near, near.wrapping_neg()]).unwrap() & mask;
+            let bits = [word(random), near, near.wrapping_neg()][random.usize(..3)] & mask;
             let (x, y) = (bits.cast_signed(), divisor.cast_signed());
             let signed = (x.wrapping_div(y).cast_unsigned(), x.wrapping_rem(y).cast_unsigned());
             let values = evaluate(&builder.function, [bits, divisor]);

@@ -112,7 +112,8 @@ fn mistyped(text: &str, random: &mut Rng) -> String {
     let mut lines: Vec<Vec<&str>> = text.lines().map(|line| line.split_whitespace().collect()).collect();
     let (line, other) = (random.usize(..lines.len()), random.usize(..lines.len()));
     let odd = ["", "undef", "true", "false", "0", "-1", "0xffffffff", "é", "{", "}", "=", "offset=-4", "$wave"];
-    let word = random.choice(if random.bool() { &lines[other][..] } else { &odd[..] }).copied();
+    let words = if random.bool() { &lines[other][..] } else { &odd[..] };
+    let word = random.choice(words).copied();
     match (word, lines[line].len()) {
         (Some(word), length @ 1..) if random.u8(..4) > 0 => lines[line][random.usize(..length)] = word,
         _ => lines.swap(line, other),

@@ -8,7 +8,7 @@ const S_ENDPGM: u32 = 0xbfb0_0000;
 
 fn check(insts: &[Inst], words: &[u32]) -> Result<(), Error> {
     let blocks = vec![Block { start: 0, end: insts.len() as u32, loop_depth: 0 }];
-    validator().encoding(&options(), &Code { insts: insts.into(), blocks, constants: Vec::new() }, words)
+    validator().encoding(&options(), &Code { insts: insts.into(), blocks }, words)
 }
 
 #[test]
