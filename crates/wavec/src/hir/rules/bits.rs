@@ -12,9 +12,10 @@ const FIELD_DEPTH: usize = 4;
 impl Builder {
     pub(super) fn simplify_bits(&mut self, node: &mut Node) -> Option<Value> {
         if matches!(node.op, Op::Shl | Op::ShrU | Op::ShrS | Op::BitsU | Op::BitsS) {
-            node.args[1] = match self.as_constant(node.args[1]) {
+            let count = self.low_bits_of(node.args[1], 5);
+            node.args[1] = match self.as_constant(count) {
                 Some(count @ 32..) => self.word(count & 31),
-                _ => self.low_bits_of(node.args[1], 5),
+                _ => count,
             };
         }
         let [a, b, c] = node.args;
