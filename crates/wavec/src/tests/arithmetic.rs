@@ -38,6 +38,7 @@ fn apply(op: Op, imm: u32, [a, b, c]: [u32; 3]) -> u32 {
         Op::Or => a | b,
         Op::Xor => a ^ b,
         Op::Not => !a,
+        Op::PreferScalar => a,
         Op::Shl => a.wrapping_shl(b),
         Op::ShrU => a.wrapping_shr(b),
         Op::ShrS => x.wrapping_shr(b).cast_unsigned(),

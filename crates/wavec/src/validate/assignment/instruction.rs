@@ -2,7 +2,7 @@
 
 use super::moves::Cell;
 use super::state::Content;
-use super::{Checker, Lanes, at};
+use super::{Checker, at};
 use crate::mir::{self, Class, Flags, Opcode, OperandKind, Taken};
 use crate::regalloc::Step;
 use crate::validate::{Verdict, require};
@@ -132,7 +132,7 @@ impl Checker<'_> {
             require!(given.dwords() == result.len, "a result has another size than its temporaries");
             require!(class != Class::Half || kind.is_half(), "a whole register is written for a half");
             for (temp, word) in result.ids().zip(0..) {
-                self.needs_all_lanes[temp as usize] = class == Class::Linear && self.lanes == Lanes::All;
+                self.note_lanes(temp);
                 let first = u8::from(given.is_high_half());
                 require!(first == 0 || class == Class::Half, "a word is written to half a register");
                 for half in 0..if class == Class::Half { 1 } else { 2 } {

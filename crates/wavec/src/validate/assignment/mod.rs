@@ -131,6 +131,7 @@ impl Checker<'_> {
                     [low, high] => [low, high].map(|half| self.halves(half, 0)[0]),
                     _ => self.halves(&sources[0], 0),
                 };
+                self.note_lanes(result.id);
                 let renames = self.renames(result.id, halves).collect();
                 self.rename(program.class(result.id).graph(), renames);
             }
@@ -166,6 +167,11 @@ impl Checker<'_> {
             _ if self.assignment.program.class(source.id) == Class::Half => [half(0), None],
             _ => [half(0), half(1)],
         }
+    }
+
+    fn note_lanes(&mut self, defined: u32) {
+        let is_linear = self.assignment.program.class(defined) == Class::Linear;
+        self.needs_all_lanes[defined as usize] = is_linear && self.lanes == Lanes::All;
     }
 
     fn is_undefined(&self, content: Content) -> bool {

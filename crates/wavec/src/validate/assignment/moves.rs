@@ -93,12 +93,7 @@ impl Checker<'_> {
     fn source(&self, inst: &Inst, slot: usize, word: u8, half: u8) -> Verdict<Contents> {
         let (source, kind) = (inst.src[slot], inst.op.info().src[slot]);
         if source.is_sgpr() || source.is_vgpr() {
-            let mut contents = self.read(self.cell(source.word(word), half + u8::from(source.is_high_half()))?);
-            // A copy under a partial exec drops the other lanes.
-            let is_partial =
-                |content: &Content| matches!(content, Content::Temp(temp, _) if self.needs_all_lanes[*temp as usize]);
-            contents.retain(|content| self.lanes == Lanes::All || !is_partial(content));
-            return Ok(contents);
+            return Ok(self.read(self.cell(source.word(word), half + u8::from(source.is_high_half()))?));
         }
         let literal = (source.is_literal() && kind != Kind::B64).then_some(inst.literal.into());
         let bits = literal.or(source.inline_bits(kind)).ok_or("it moves neither a register nor a constant")?;
@@ -135,7 +130,15 @@ impl Checker<'_> {
                 whole.into_iter().for_each(|Cell(_, cell)| state.set(cell, smallvec![]));
             });
         }
-        writes.into_iter().try_for_each(|(cell, contents)| self.write(cell, contents))?;
+        for (cell @ Cell(graph, _), mut contents) in writes {
+            if graph == Graph::Linear && self.lanes != Lanes::All {
+                // A copy under a partial exec drops the other lanes.
+                contents.retain(
+                    |content| !matches!(content, Content::Temp(temp, _) if self.needs_all_lanes[*temp as usize]),
+                );
+            }
+            self.write(cell, contents)?;
+        }
         Ok(if inst.op == v_xor_b16 { 3 } else { 1 })
     }
 

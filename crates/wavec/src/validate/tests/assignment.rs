@@ -138,7 +138,7 @@ fn spills() {
         each(|index| format!("exec = s_or_b32 exec, %s{index}\nds_store_b32 %v, %v{index}\n")),
     );
     let at = |offset| move |inst: &mut Inst| inst.fields = Fields::Memory(Memory { offset, ..Default::default() });
-    let other_slot = |inst: &mut Inst| at(inst.memory().offset ^ 4)(inst);
+    let other_slot = |inst: &mut Inst| at(if inst.memory().offset == 0 { 4 } else { 0 })(inst);
     assert_caught(&mir, scratch_load_b32, other_slot, "does not hold %v");
     assert_caught(&mir, scratch_store_b32, at(4000), "not that of a spill slot");
     assert_caught(&mir, v_readlane_b32, |inst| inst.src[1] = Operand::int(31), "does not hold %s");

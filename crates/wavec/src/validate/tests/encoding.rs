@@ -2,7 +2,7 @@ use super::{assert_fires, validator};
 use crate::Error;
 use crate::machine::{Block, Code};
 use crate::tests::options;
-use wavec_isa::{Form, Inst, Op, Operand};
+use wavec_isa::{Fields, Form, Inst, Modifiers, Op, Operand};
 
 const S_ENDPGM: u32 = 0xbfb0_0000;
 
@@ -28,6 +28,9 @@ fn illegal_instructions_and_pairs() {
 
 #[test]
 fn what_the_words_cannot_say() {
-    assert_fires(check(&[Inst { literal: 1 << 16, ..Inst::immediate(Op::s_nop, 0) }], &[]), "it decodes as `s_nop 0`");
+    // Only packed instructions have this field.
+    let [v0, v1] = [0, 1].map(|index| Operand::vgpr(index, 1));
+    let fields = Fields::Valu(Modifiers { op_sel_hi: 1, ..Default::default() });
+    assert_fires(check(&[Inst { fields, ..Inst::new(Op::v_add_f32, &[v0], &[v0, v1]) }], &[]), "it decodes as");
     assert_fires(check(&[], &[S_ENDPGM, u32::MAX]), "byte 0x4: ");
 }
