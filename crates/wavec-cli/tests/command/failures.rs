@@ -1,51 +1,8 @@
-//! The command's exit statuses, messages and files.
+//! The command's exit statuses, messages and files, when something goes wrong.
 
+use super::Folder;
 use serde_json::Value;
-use std::fs;
-use std::process::{Command, Output, Stdio};
-use tempfile::TempDir;
-
-const CASE: &str = r#"{
-  "shaders": [{"file": "shader.spv"}],
-  "waves": [64],
-  "buffers": {"out": {"size": 3}},
-  "dispatch": [1, 1, 1]
-}"#;
-
-/// A folder to run the command in, with a case whose shader is not SPIR-V.
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        folder.write("case.json", CASE);
-        folder.write("shader.spv", "#version 460\n");
-        folder
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), bytes).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Option<Vec<u8>> {
-        fs::read(self.0.path().join(name)).ok()
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_wavec"));
-        command.args(line.split_whitespace()).current_dir(self.0.path());
-        command
-    }
-
-    /// Runs `wavec line`, which must exit with `status` and say `message`.
-    #[track_caller]
-    fn expect(&self, line: &str, status: i32, message: &str) -> Output {
-        let output = self.command(line).output().unwrap();
-        let said = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(status) && said.contains(message), "{line}: {}: {said}", output.status);
-        output
-    }
-}
+use std::process::{Command, Stdio};
 
 #[test]
 fn wrong_usage_is_status_2() {
@@ -114,4 +71,20 @@ fn a_peers_code_runs_and_its_faults_are_reported() {
     folder.write("code.bin", s_endpgm.to_le_bytes());
     folder.expect(line, 0, "");
     assert_eq!(folder.read("results/out.bin").unwrap(), [0; 3]);
+}
+
+#[test]
+fn a_shader_that_is_refused_is_named_with_cause_and_place() {
+    let folder = Folder::new();
+    folder.write("text.hir", "shader \"main\" {compute}\n  bogus");
+    folder.write("binary.hir", [0xff, 0xfe, b's', 0]);
+    folder.write("cut.spv", &include_bytes!("../../../../examples/saxpy.spv")[..28 + 4]);
+    for (file, message) in [
+        ("shader.spv", "wavec: shader.spv: "),
+        ("cut.spv", "(at word 7, byte 0x1c)"),
+        ("text.hir", "wavec: text.hir: `bogus`: there is no such operation (at line 2, column 3)"),
+        ("binary.hir", "wavec: binary.hir: not UTF-8 text"),
+    ] {
+        assert!(folder.expect(&format!("compile {file} --target gfx1100"), 1, message).stdout.is_empty());
+    }
 }
