@@ -18,8 +18,8 @@ mod ray;
 mod regalloc;
 mod select;
 mod shader;
-mod stage;
 mod source;
+mod stage;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -1,7 +1,7 @@
 //! The library as a driver sees it.
 
-use wavec::abi::{Abi, DescriptorKind, Layout};
-use wavec::{Chip, Compiler, ErrorKind, Options, Pass, Source, SpecValue, WaveSize};
+use wavec::abi::{Abi, ComputeLaunch, DescriptorKind, Launch, Layout};
+use wavec::{Chip, Compiler, ErrorKind, Options, Pass, Shader, Source, SpecValue, WaveSize};
 
 const BLUR: &[u8] = include_bytes!("../../../examples/blur.spv");
 const COLLATZ: &[u8] = include_bytes!("../../../examples/collatz.spv");
@@ -15,11 +15,16 @@ fn options(change: impl FnOnce(&mut Options)) -> Options {
     options
 }
 
+fn launch(shader: &Shader) -> &ComputeLaunch {
+    let Launch::Compute(launch) = &shader.launch else { panic!("it is no compute shader") };
+    launch
+}
+
 #[test]
 fn a_shader_says_how_to_launch_it() {
     let shader = Compiler::new().compile(HISTOGRAM, &options(|options| options.wave = WaveSize::W32)).unwrap();
-    assert_eq!((&shader.entry[..], shader.wave, shader.workgroup_size), ("main", WaveSize::W32, [128, 1, 1]));
-    assert_eq!((shader.lds_size, shader.scratch_per_wave), (40, 0));
+    assert_eq!((&shader.entry[..], shader.wave, launch(&shader).workgroup_size), ("main", WaveSize::W32, [128, 1, 1]));
+    assert_eq!((launch(&shader).lds_size, shader.scratch_per_wave), (40, 0));
     let bindings: Vec<_> =
         shader.layout.bindings.iter().map(|found| (found.binding, found.kind, found.offset)).collect();
     assert_eq!(bindings, [(0, DescriptorKind::StorageBuffer, 0), (1, DescriptorKind::StorageBuffer, 16)]);
@@ -31,7 +36,7 @@ fn a_shader_says_how_to_launch_it() {
 fn a_specialization_constant_sets_the_workgroup_size() {
     for value in [SpecValue::Bits(256), SpecValue::Integer(256)] {
         let shader = Compiler::new().compile(SAXPY, &options(|options| options.specialization.push((0, value))));
-        assert_eq!(shader.unwrap().workgroup_size, [256, 1, 1]);
+        assert_eq!(launch(&shader.unwrap()).workgroup_size, [256, 1, 1]);
     }
 }
 

@@ -18,19 +18,21 @@ fn reprinted_hir(hir: &str, wave: WaveSize) -> String {
     text::hir::function(&function, &facts).to_string()
 }
 
-/// Only the numbers of values may change, and they do so once. The HIR also compiles again.
+/// Only the numbers of values may change, and they do so once.
+fn assert_reprints(text: &str, reprinted: impl Fn(&str) -> String) {
+    let once = reprinted(text);
+    renumbered(text).lines().zip(renumbered(&once).lines()).for_each(|(old, new)| assert_eq!(old, new));
+    assert_eq!(text.lines().count(), once.lines().count());
+    assert!(reprinted(&once) == once);
+}
+
+/// The HIR also compiles again.
 fn assert_round_trips(spirv: &[u8], options: &Options) {
     let mut compiler = Compiler::new();
     let hir = compiler.hir_text(spirv, options).unwrap();
-    let reprinted_mir = |mir: &str, _| text::mir::program(&text::mir::parse(mir).unwrap()).to_string();
-    let forms: [(_, &dyn Fn(&str, WaveSize) -> String); 2] =
-        [(&hir, &reprinted_hir), (&compiler.mir_text(spirv, options).unwrap(), &reprinted_mir)];
-    for (text, reprinted) in forms {
-        let once = reprinted(text, options.wave);
-        renumbered(text).lines().zip(renumbered(&once).lines()).for_each(|(old, new)| assert_eq!(old, new));
-        assert_eq!(text.lines().count(), once.lines().count());
-        assert!(reprinted(&once, options.wave) == once);
-    }
+    assert_reprints(&hir, |hir| reprinted_hir(hir, options.wave));
+    let mir = compiler.mir_text(spirv, options).unwrap();
+    assert_reprints(&mir, |mir| text::mir::program(&text::mir::parse(mir).unwrap()).to_string());
     compiler.compile(Source::Hir(&hir), options).unwrap();
 }
 
