@@ -1,0 +1,134 @@
+//! Branches, loops, unrolling, switches and calls.
+
+use crate::rig::{check, count};
+
+/// `for (i = 0; i < limit; i++) sum = sum * a + i`, with every variable in memory.
+fn counted_loop(limit: &str, control: u32) -> String {
+    format!(
+        "%i = Variable %local Function; %sum = Variable %local Function
+        Store %i 0u; Store %sum %b; %few = BitwiseAnd %u32 %c 7u; Branch %head
+        %head: LoopMerge %end %next {control}; Branch %test
+        %test: BranchConditional (ULessThan %bool (Load %u32 %i) {limit}) %body %end
+        %body: Store %sum (IAdd %u32 (IMul %u32 (Load %u32 %sum) %a) (Load %u32 %i)); Branch %next
+        %next: Store %i (IAdd %u32 (Load %u32 %i) 1u); Branch %head
+        %end: %result = Load %u32 %sum"
+    )
+}
+
+#[test]
+fn loops_unroll_by_their_trip_counts_and_hints() {
+    let (unroll, dont_unroll) = (1, 2);
+    for (trips, control, loops) in [(0, 0, 0), (5, 0, 0), (32, 0, 0), (33, 0, 1), (100, unroll, 0), (5, dont_unroll, 1)]
+    {
+        let body = counted_loop(&format!("{trips}u"), control);
+        assert_eq!(count(&body, "loop"), loops, "{trips} trips with control {control}");
+        check(&body, |[a, b, ..]| (0..trips).fold(b, |sum, i| sum.wrapping_mul(a).wrapping_add(i)));
+    }
+}
+
+#[test]
+fn a_loop_of_unknown_length_has_phis_for_what_it_changes() {
+    let body = counted_loop("%few", 1);
+    assert_eq!(count(&body, "loop_phi"), 2);
+    check(&body, |[a, b, c, _]| (0..c & 7).fold(b, |sum, i| sum.wrapping_mul(a).wrapping_add(i)));
+}
+
+#[test]
+fn a_value_of_an_unrolled_loop_is_that_of_the_iteration_which_left() {
+    let body = "Branch %head
+        %head: %i = Phi %u32 0u %entry %step %next; %scaled = IMul %u32 %i %b
+        %more = ULessThan %bool %i 6u; LoopMerge %end %next 0; BranchConditional %more %body %end
+        %body: BranchConditional (IEqual %bool (BitwiseAnd %u32 %a 7u) %i) %end %next
+        %next: %step = IAdd %u32 %i 1u; Branch %head
+        %end: %result = IAdd %u32 %scaled %i";
+    assert_eq!(count(body, "loop"), 0);
+    check(body, |[a, b, ..]| (a & 7).min(6).wrapping_mul(b.wrapping_add(1)));
+}
+
+#[test]
+fn a_pointer_of_a_loop_with_several_exits_keeps_the_loop() {
+    let body = "Branch %head
+        %head: %i = Phi %u32 0u %entry %step %next; %pointer = AccessChain %word %own %i
+        %more = ULessThan %bool %i 3u; LoopMerge %end %next 0; BranchConditional %more %body %end
+        %body: BranchConditional (IEqual %bool (BitwiseAnd %u32 %a 3u) %i) %end %next
+        %next: %step = IAdd %u32 %i 1u; Branch %head
+        %end: %result = Load %u32 %pointer";
+    check(body, |words| words[words[0] as usize & 3]);
+}
+
+#[test]
+fn cases_fall_through_into_and_out_of_the_default() {
+    let add = |amount: u32| format!("Store %sum (IAdd %u32 (Load %u32 %sum) {amount}u)");
+    let body = format!(
+        "%sum = Variable %local Function
+        Store %sum 0u; %selector = BitwiseAnd %u32 %a 7u; SelectionMerge %end 0
+        Switch %selector %other 1 %one 2 %two 3 %two 5 %five 6 %end
+        %one: {}; Branch %other; %other: {}; Branch %two; %two: {}; Branch %end; %five: {}; Branch %end
+        %end: %result = Load %u32 %sum",
+        add(1),
+        add(2),
+        add(4),
+        add(8)
+    );
+    check(&body, |[a, ..]| [6, 7, 4, 4, 6, 8, 0, 6][a as usize & 7]);
+}
+
+#[test]
+fn a_switch_on_64_bits_has_literals_of_two_words() {
+    let body = "%selector = ShiftLeftLogical %u64 (UConvert %u64 (BitwiseAnd %u32 %a 3u)) 32u
+        SelectionMerge %end 0; Switch %selector %end 0 1 %one 0 2 %two
+        %one: Branch %end; %two: Branch %end
+        %end: %result = Phi %u32 %b %entry %c %one %d %two";
+    check(body, |[a, b, c, d]| [b, c, d, b][a as usize & 3]);
+}
+
+#[test]
+fn a_branch_without_a_merge_may_end_its_selection() {
+    let body = "%first = ULessThan %bool %a %b; SelectionMerge %end 0; BranchConditional %first %then %end
+        %then: BranchConditional (ULessThan %bool %c %d) %end %rest
+        %rest: Branch %end
+        %end: %result = Phi %u32 1u %entry 2u %then 3u %rest";
+    check(body, |[a, b, c, d]| if a >= b { 1 } else { 3 - u32::from(c < d) });
+}
+
+#[test]
+fn a_loop_sees_what_its_callees_write() {
+    let body = "%x = Variable %local Function
+        %calls = Variable (TypePointer Private %u32) Private 0u
+        Store %x %a; %trips = BitwiseAnd %u32 %b 7u; Branch %head
+        %head: %more = ULessThan %bool (Load %u32 %calls) %trips; LoopMerge %end %next 0; BranchConditional %more %next %end
+        %next: %nothing = FunctionCall %void %halve %x; Branch %head
+        %end: %result = Load %u32 %x
+        FunctionEnd
+        %halve = Function %void 0 (TypeFunction %void %local); %p = FunctionParameter %local
+        %start: Store %calls (IAdd %u32 (Load %u32 %calls) 1u); %old = Load %u32 %p
+        %odd = IEqual %bool (BitwiseAnd %u32 %old 1u) 1u; SelectionMerge %even 0; BranchConditional %odd %early %even
+        %early: Return
+        %even: Store %p (ShiftRightLogical %u32 %old 1u); Return; FunctionEnd";
+    check(body, |[a, b, ..]| a >> a.trailing_zeros().min(b & 7));
+}
+
+#[test]
+fn a_loop_whose_blocks_are_out_of_order_keeps_its_variables() {
+    let body = "%x = Variable %local Function
+        Store %x %a; Branch %head
+        %head: %large = UGreaterThan %bool (Load %u32 %x) 100u; LoopMerge %end %next 0; BranchConditional %large %body %end
+        %body: Branch %later
+        %next: Branch %head
+        %later: Store %x (ShiftRightLogical %u32 (Load %u32 %x) 3u); Branch %next
+        %end: %result = Load %u32 %x";
+    check(body, |[a, ..]| std::iter::successors(Some(a), |x| Some(x >> 3)).find(|&x| x <= 100).unwrap());
+}
+
+#[test]
+fn deep_calls_and_long_chains_of_constants_need_no_deep_stack() {
+    const DEPTH: u32 = 20_000;
+    let mut body = String::from("%s0 = SpecConstant %u32 0; %type = TypeFunction %u32\n");
+    body.extend((0..DEPTH).map(|n| format!("%s{} = SpecConstantOp %u32 IAdd %s{n} 1u\n", n + 1)));
+    body += "%result = FunctionCall %u32 %f0; FunctionEnd\n";
+    for n in 0..DEPTH {
+        let value = if n + 1 < DEPTH { format!("(FunctionCall %u32 %f{})", n + 1) } else { format!("%s{DEPTH}") };
+        body += &format!("%f{n} = Function %u32 0 %type; %l{n}: ReturnValue {value}; FunctionEnd\n");
+    }
+    check(&body, |_| DEPTH);
+}

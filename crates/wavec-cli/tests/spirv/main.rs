@@ -1,0 +1,8 @@
+//! Compiles SPIR-V that is written out here, and checks what it computes, costs or is refused for.
+
+mod arithmetic;
+mod assembler;
+mod control;
+mod memory;
+mod refusals;
+mod rig;

@@ -1,0 +1,104 @@
+//! Local arrays, workgroup memory, pointers, atomics and cooperative matrices.
+
+use crate::rig::{LANES, check, check_all, count, hir, inputs, module, options, run};
+use wavec::Compiler;
+
+/// Fills an array with multiples of `fill`, stores `%b` at `%c` if asked to, and reads it at `%d`.
+fn local_array(len: u32, fill: &str, stores: bool) -> String {
+    let elements: String = (0..len).map(|index| format!(" (IMul %u32 {fill} {index}u)")).collect();
+    let at = |index: &str| format!("(AccessChain %local %array (UMod %u32 {index} {len}u))");
+    let store = if stores { format!("Store {} %b", at("%c")) } else { String::new() };
+    format!(
+        "%type = TypeArray %u32 {len}u; %array = Variable (TypePointer Function %type) Function
+        Store %array (CompositeConstruct %type {elements}); {store}; %result = Load %u32 {}",
+        at("%d")
+    )
+}
+
+#[test]
+fn only_large_arrays_with_dynamic_indices_go_to_scratch() {
+    for (len, needs_scratch) in [(3, false), (13, false), (64, false), (65, true)] {
+        let body = local_array(len, "%a", true);
+        let shader = Compiler::new().compile(&module(&body), &options()).unwrap();
+        assert_eq!(shader.scratch_per_wave > 0, needs_scratch, "{len} elements");
+        check(&body, |[a, b, c, d]| if c % len == d % len { b } else { a.wrapping_mul(d % len) });
+    }
+}
+
+#[test]
+fn an_array_of_constants_is_read_from_the_table() {
+    let body = local_array(200, "3u", false);
+    assert!(hir(&body).contains("table") && count(&body, "select") == 0);
+    check(&body, |[.., d]| 3 * (d % 200));
+}
+
+#[test]
+fn a_store_beyond_a_small_array_reaches_nothing() {
+    let body = "%pair = TypeStruct (TypeArray %u32 2u) %u32; %x = Variable (TypePointer Function %pair) Function
+        Store (AccessChain %local %x 1u) %b; Store (AccessChain %local %x 0u (BitwiseAnd %u32 %a 3u)) 9u
+        %result = Load %u32 (AccessChain %local %x 1u)";
+    check(body, |[_, b, ..]| b);
+}
+
+#[test]
+fn workgroup_memory_can_start_as_zeros() {
+    let body =
+        "%type = TypeArray %u32 150u; %shared = Variable (TypePointer Workgroup %type) Workgroup (ConstantNull %type)
+        %result = Load %u32 (AccessChain (TypePointer Workgroup %u32) %shared (UMod %u32 %a 150u))";
+    check(body, |_| 0);
+}
+
+#[test]
+fn a_selected_pointer_is_followed() {
+    let body = "Capability VariablePointers; Decorate %word ArrayStride 4
+        %pointer = Select %word (ULessThan %bool %a %b) (AccessChain %word %own 3u) (AccessChain %word %own 2u)
+        %result = Load %u32 (PtrAccessChain %word %pointer 4294967295u)";
+    check(body, |[a, b, c, _]| if a < b { c } else { b });
+}
+
+#[test]
+fn a_sum_of_doubles_is_atomic() {
+    let body = "Capability Float64; Capability AtomicFloat64AddEXT; %f64 = TypeFloat 64
+        %sum = Variable (TypePointer Workgroup %f64) Workgroup (ConstantNull %f64)
+        %old = AtomicFAddEXT %f64 %sum 2u 0u (ConvertUToF %f64 (BitwiseAnd %u32 %a 255u)); ControlBarrier 2u 2u 264u
+        %result = ConvertFToU %u32 (Load %f64 %sum)";
+    let total = inputs().iter().map(|words| words[0] & 255).sum();
+    check(body, |_| total);
+}
+
+#[test]
+fn narrow_vectors_move_as_whole_words() {
+    let body = "Capability Int8; %u8vec4 = TypeVector (TypeInt 8 0) 4
+        %shared = Variable (TypePointer Workgroup (TypeArray %u8vec4 64u)) Workgroup
+        %slot = AccessChain (TypePointer Workgroup %u8vec4) %shared %lane; %bytes = Bitcast %u8vec4 %a
+        Store %slot (VectorShuffle %u8vec4 %bytes %bytes 3 2 1 0); ControlBarrier 2u 2u 264u
+        %results = CompositeConstruct %uvec4 (Bitcast %u32 (Load %u8vec4 %slot)) %b %c %d";
+    assert_eq!((count(body, "load"), count(body, "store")), (4 + 1, 4 + 1));
+    check_all(body, |[a, b, c, d]| [a.swap_bytes(), b, c, d]);
+}
+
+#[test]
+fn cooperative_matrices_multiply_in_either_memory_order() {
+    // The buffer holds A and B in its first half, as bytes, and gets the product.
+    let body = "Capability CooperativeMatrixKHR; Capability Int8; %u8 = TypeInt 8 0
+        %A = TypeCooperativeMatrixKHR %u8 3u 16u 16u 0u; %B = TypeCooperativeMatrixKHR %u8 3u 16u 16u 1u
+        %C = TypeCooperativeMatrixKHR %u32 3u 16u 16u 2u; %start = AccessChain %row %data 0u 0u
+        %left = CooperativeMatrixLoadKHR %A %start 0u 1u
+        %right = CooperativeMatrixLoadKHR %B (AccessChain %row %data 0u 16u) ORDER 1u
+        %product = CooperativeMatrixMulAddKHR %C %left %right (CompositeConstruct %C 5u); ControlBarrier 2u 2u 72u
+        CooperativeMatrixStoreKHR %start %product 0u 4u; ControlBarrier 2u 2u 72u; %results = Load %uvec4 %own";
+    let inputs = inputs();
+    let byte = |index: usize| u32::from(inputs.as_flattened()[index / 4].to_le_bytes()[index % 4]);
+    for (wave, order, [k_step, column_step]) in
+        [(32, "0u", [16, 1]), (32, "1u", [1, 16]), (64, "0u", [16, 1]), (64, "1u", [1, 16])]
+    {
+        let term =
+            |place: usize, k: usize| byte(place / 16 * 16 + k) * byte(256 + k * k_step + place % 16 * column_step);
+        let expected: Vec<u32> = (0..4 * LANES).map(|place| 5 + (0..16).map(|k| term(place, k)).sum::<u32>()).collect();
+        assert_eq!(
+            run(&body.replace("ORDER", order), &inputs, wave).as_flattened(),
+            expected,
+            "wave{wave}, order {order}"
+        );
+    }
+}
