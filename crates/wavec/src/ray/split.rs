@@ -194,7 +194,10 @@ impl Entry<'_> {
             };
             let later = self.facts.order[self.position_of(span.end)..].iter().map(|&value| &source[value]);
             let escapes = later.filter(|node| node.op == Op::Escape && shape != Shape::OneArm).map(|node| node.args[0]);
-            let escaping = escapes.filter(|value| (span.start..span.end).contains(value)).collect();
+            // A value that is computed where it is used must get no copy, which would outlive its scope.
+            let is_kept =
+                |value: &Value| (span.start..span.end).contains(value) && !self.analysis.is_recomputed(*value);
+            let escaping = escapes.filter(is_kept).collect();
             self.open.push(OpenScope {
                 source: scope,
                 shape,
