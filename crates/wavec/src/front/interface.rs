@@ -96,6 +96,7 @@ fn is_accepted(capability: Capability) -> bool {
         | AtomicFloat32MinMaxEXT | AtomicFloat64MinMaxEXT
         | DotProduct | DotProductInputAll | DotProductInput4x8Bit | DotProductInput4x8BitPacked
         | RayTracingKHR | RayQueryKHR | RayCullMaskKHR | RayTraversalPrimitiveCullingKHR
+        | RayTracingPositionFetchKHR | RayQueryPositionFetchKHR
         | CooperativeMatrixKHR | ReplicatedCompositesEXT | ExpectAssumeKHR | UniformDecoration
         | ClipDistance | CullDistance | SampleRateShading | InputAttachment | DerivativeControl
         | InputAttachmentArrayDynamicIndexing | InputAttachmentArrayNonUniformIndexing

@@ -14,11 +14,14 @@ use wavec_spirv::Id;
 /// Vulkan's `maxRayHitAttributeSize`.
 const MAX_ATTRIBUTE_BYTES: u32 = 32;
 
+const GET_VERTICES: Op = Op::RayQueryGetIntersectionTriangleVertexPositionsKHR;
+
 /// The instructions that may name a payload, callable data or a query.
-pub const OPCODES: [RangeInclusive<u32>; 3] = [
+pub const OPCODES: [RangeInclusive<u32>; 4] = [
     Op::TraceRayKHR as u32..=Op::ExecuteCallableKHR as u32,
     Op::RayQueryInitializeKHR as u32..=Op::RayQueryGetIntersectionTypeKHR as u32,
     Op::RayQueryGetRayTMinKHR as u32..=Op::RayQueryGetIntersectionWorldToObjectKHR as u32,
+    GET_VERTICES as u32..=GET_VERTICES as u32,
 ];
 
 pub fn stage_of(model: ExecutionModel) -> Option<RayStage> {
@@ -52,6 +55,7 @@ pub fn queried_property(op: Op) -> Option<Property> {
         Op::RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR => Property::BindingOffset,
         Op::RayQueryGetIntersectionObjectRayOriginKHR => Property::ObjectOrigin,
         Op::RayQueryGetIntersectionObjectRayDirectionKHR => Property::ObjectDirection,
+        GET_VERTICES => Property::Vertices,
         Op::RayQueryGetIntersectionObjectToWorldKHR => Property::ObjectToWorld,
         Op::RayQueryGetIntersectionWorldToObjectKHR => Property::WorldToObject,
         _ => return None,
@@ -73,6 +77,7 @@ fn built_in_property(built_in: BuiltIn) -> Option<Property> {
         BuiltIn::InstanceCustomIndexKHR => Property::CustomIndex,
         BuiltIn::ObjectRayOriginKHR => Property::ObjectOrigin,
         BuiltIn::ObjectRayDirectionKHR => Property::ObjectDirection,
+        BuiltIn::HitTriangleVertexPositionsKHR => Property::Vertices,
         BuiltIn::ObjectToWorldKHR => Property::ObjectToWorld,
         BuiltIn::WorldToObjectKHR => Property::WorldToObject,
         _ => return None,

@@ -32,6 +32,8 @@ pub const HIT_GEOMETRY: u32 = 12;
 pub const HIT_INSTANCE: u32 = 16;
 /// As `OpRayQueryGetIntersectionTypeKHR` numbers committed hits.
 pub const HIT_TYPE: u32 = 24;
+/// The id of a triangle's node.
+const HIT_NODE: u32 = 28;
 const HIT_ATTRIBUTES: u32 = 32;
 const HIT_BYTES: u32 = 64;
 
@@ -96,6 +98,8 @@ pub enum Property {
     BindingOffset,
     ObjectOrigin,
     ObjectDirection,
+    /// Three of three, in object space.
+    Vertices,
     /// Four columns of three.
     ObjectToWorld,
     WorldToObject,
@@ -254,6 +258,12 @@ impl Record {
             Property::CustomIndex => low_bits(traversal::INSTANCE_MASK),
             Property::BindingOffset => low_bits(traversal::INSTANCE_FLAGS),
             Property::InstanceIndex => vec![builder.load(node.plus(traversal::INSTANCE_INDEX), 4)],
+            Property::Vertices => {
+                let (nodes, id) = (load_pointer(builder, node), self.get(builder, hit as u32 + HIT_NODE));
+                let triangle = traversal::node_address(builder, nodes, id);
+                let triangle = constant_memory(builder, triangle, Value::ZERO, 0);
+                load_words::<9>(builder, triangle).to_vec()
+            }
             Property::ObjectToWorld => by_columns(load_words(builder, node.plus(traversal::OBJECT_TO_WORLD))),
             Property::WorldToObject => by_columns(load_words(builder, node.plus(traversal::WORLD_TO_OBJECT))),
             _ => {

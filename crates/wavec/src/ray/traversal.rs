@@ -154,6 +154,13 @@ fn equals(builder: &mut Builder, value: Value, constant: u32) -> Value {
     builder.compare(Relation::EQUAL, value, constant)
 }
 
+/// The address of a node in the block at `nodes`.
+pub fn node_address(builder: &mut Builder, nodes: Value, node: Value) -> Value {
+    let units = builder.binary_with(Op::And, node, !TYPE_MASK);
+    let offset = builder.binary_with(Op::Shl, units, 3);
+    offset_pointer(builder, nodes, offset)
+}
+
 impl Walk {
     fn step(self, state: &mut State) {
         let needs_node = equals(state.builder, state.values[NODE], NO_NODE);
@@ -192,12 +199,6 @@ impl Walk {
         values[DEPTH] = builder.binary(Op::Add, values[DEPTH], growth);
     }
 
-    fn address_of(self, builder: &mut Builder, node: Value) -> Value {
-        let units = builder.binary_with(Op::And, node, !TYPE_MASK);
-        let offset = builder.binary_with(Op::Shl, units, 3);
-        offset_pointer(builder, self.space.nodes, offset)
-    }
-
     fn intersect(self, state: &mut State, node: Value, kind: Value) {
         let builder = &mut *state.builder;
         let first = builder.vector(&self.space.first_node);
@@ -220,7 +221,7 @@ impl Walk {
 
     fn instance(self, state: &mut State, node: Value) {
         let builder = &mut *state.builder;
-        let instance = self.address_of(builder, node);
+        let instance = node_address(builder, self.space.nodes, node);
         let word = constant_memory(builder, instance, Value::ZERO, INSTANCE_MASK);
         let word = builder.load(word, 4);
         let mask = builder.binary_with(Op::ShrU, word, 24);
@@ -239,7 +240,7 @@ impl Walk {
     /// A leaf's primitive, its geometry word with the ray's say on opacity, whether it is opaque
     /// then, and whether the ray has none of the flags `culling` or that cull such a leaf.
     fn leaf(self, builder: &mut Builder, node: Value, culling: Value) -> [Value; 4] {
-        let (leaf, flags) = (self.address_of(builder, node), self.space.flags);
+        let (leaf, flags) = (node_address(builder, self.space.nodes, node), self.space.flags);
         let leaf = constant_memory(builder, leaf, Value::ZERO, LEAF_PRIMITIVE);
         let [primitive, geometry] = load_words(builder, leaf);
         let [forced, denied] = [FORCE_OPAQUE, FORCE_NOT_OPAQUE].map(|flag| {
@@ -311,7 +312,7 @@ impl Walk {
                 let ([low, high], triangle) =
                     (builder.split(state.values[INSTANCE]), builder.word(record::TRIANGLE_HIT));
                 let barycentrics = [u, v].map(|weight| builder.binary(Op::FMul, weight, scale));
-                store_words(builder, hit, &[t, kind, primitive, geometry, low, high, triangle]);
+                store_words(builder, hit, &[t, kind, primitive, geometry, low, high, triangle, node]);
                 store_words(builder, hit.plus(Hit::Committed.attributes() - Hit::Committed as u32), &barycentrics);
                 let needs_shader = builder.unary(Op::Not, is_opaque);
                 self.stop_at_candidate(state, needs_shader);
