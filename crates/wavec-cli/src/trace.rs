@@ -13,8 +13,8 @@ pub fn program(case: &Case, trace: &Trace, compilation: &Compilation) -> Result<
         entry: Some(shader.entry.clone()),
         specialization: shader.specialization.iter().map(|&(id, bits)| (id, SpecValue::Bits(bits))).collect(),
     });
-    let members = |group: &Group| [group.general.or(group.closest_hit), group.any_hit, group.intersection];
-    let pipeline = RayPipeline::new(shaders.collect(), trace.groups.iter().map(members).collect(), trace.recursion);
+    let pipeline =
+        RayPipeline::new(shaders.collect(), trace.groups.iter().map(Group::shaders).collect(), trace.recursion);
     let mut options = compilation.options();
     options.debug.validate = true;
     let mut linked = Compiler::new().link_ray_pipeline(&pipeline, &options)?;

@@ -48,7 +48,8 @@ pub struct Trace {
     pub groups: Vec<Group>,
     /// How deep rays may nest.
     pub recursion: u32,
-    pub(crate) size: [u32; 3],
+    /// The width, height and depth of the launch.
+    pub size: [u32; 3],
     /// The records for ray generation, misses, hits and callables.
     pub(crate) tables: [Vec<schema::Record>; 4],
 }
@@ -97,6 +98,11 @@ impl Trace {
 }
 
 impl Group {
+    /// Its general or closest-hit, any-hit and intersection shader, as a handle orders them.
+    pub fn shaders(&self) -> [Option<usize>; 3] {
+        [self.general.or(self.closest_hit), self.any_hit, self.intersection]
+    }
+
     fn check(&self, stages: &[ExecutionModel]) -> Result<(), String> {
         use ExecutionModel::*;
         if self.general.and(self.closest_hit.or(self.any_hit).or(self.intersection)).is_some() {

@@ -31,7 +31,13 @@ fn convert(nodes: &[u32], blocks: &BTreeMap<u64, Vec<u32>>) -> Vec<u32> {
             kind::TRIANGLE => {}
             kind::PROCEDURAL => node.copy_within(12..14, 0),
             kind::INSTANCE => convert_instance(node, blocks),
-            _ => unvisited.extend(node[..4].iter().filter(|&&child| child != NO_CHILD).map(|&child| (child, id))),
+            _ => {
+                // RADV builds no instance whose mask is 0, so its code tests no mask against 0xff.
+                let is_hidden =
+                    |child: u32| child & 7 == kind::INSTANCE && nodes[child as usize / 8 * 16 + 2] >> 24 == 0;
+                node[..4].iter_mut().filter(|child| is_hidden(**child)).for_each(|child| *child = NO_CHILD);
+                unvisited.extend(node[..4].iter().filter(|&&child| child != NO_CHILD).map(|&child| (child, id)));
+            }
         }
     }
     block
