@@ -1,0 +1,61 @@
+//! Runs the ray-tracing cases through the command, and compares with what lavapipe recorded.
+
+use serde_json::Value;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+const RECORDED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/rays/recorded");
+
+fn words(file: &Path) -> Vec<u32> {
+    fs::read(file).unwrap().as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+}
+
+fn agree(expectation: &Value, expected: u32, actual: u32) -> bool {
+    let (Some(absolute), Some(relative)) = (expectation["abs"].as_f64(), expectation["rel"].as_f64()) else {
+        return expected == actual;
+    };
+    let [expected, actual] = [expected, actual].map(|bits| f64::from(f32::from_bits(bits)));
+    (expected - actual).abs() <= absolute + relative * expected.abs()
+}
+
+fn check(file: &Path, wave: &str) -> Result<(), String> {
+    let out = tempfile::tempdir().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wavec"));
+    command.arg("run").arg(file).args(["--target", "gfx1100", "--wave", wave, "--out"]).arg(out.path());
+    let output = command.output().unwrap();
+    if !output.status.success() {
+        return Err(String::from_utf8_lossy(&output.stderr).trim().into());
+    }
+    let case: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
+    for (name, expectation) in case["expect"].as_object().unwrap() {
+        let expected = words(&Path::new(RECORDED).join(expectation["file"].as_str().unwrap()));
+        let actual = words(&out.path().join(format!("{name}.bin")));
+        assert_eq!(expected.len(), actual.len());
+        let wrong: Vec<_> = (0..actual.len()).filter(|&at| !agree(expectation, expected[at], actual[at])).collect();
+        if let Some(&at) = wrong.first() {
+            return Err(format!("{name}[{at}] is {:#x}, not {:#x}; {} differ", actual[at], expected[at], wrong.len()));
+        }
+    }
+    Ok(())
+}
+
+fn check_all(wave: &str) {
+    let files = fs::read_dir(RECORDED).unwrap().map(|entry| entry.unwrap().path());
+    let mut cases: Vec<_> = files.filter(|file| file.is_file()).collect();
+    cases.sort();
+    assert!(cases.len() >= 40, "only {} cases were found", cases.len());
+    let failure = |file: &Path| Some(format!("{}: {}", file.file_stem()?.display(), check(file, wave).err()?));
+    let failures: Vec<_> = cases.iter().filter_map(|file| failure(file)).collect();
+    assert!(failures.is_empty(), "{} of {} cases fail:\n{}", failures.len(), cases.len(), failures.join("\n"));
+}
+
+#[test]
+fn recorded_cases_pass_in_wave32() {
+    check_all("32");
+}
+
+#[test]
+fn recorded_cases_pass_in_wave64() {
+    check_all("64");
+}

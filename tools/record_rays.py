@@ -1,0 +1,215 @@
+#!/usr/bin/env python3
+"""Builds the ray-tracing cases from their GLSL, and records what lavapipe makes of them.
+
+docs/cases.md describes the sources. Needs glslang 14 or later, spirv-opt, spirv-val and tools/reference.
+"""
+
+import argparse
+import functools
+import json
+import math
+import re
+import shutil
+import struct
+import subprocess
+import tempfile
+from enum import Enum
+from pathlib import Path
+from random import Random
+
+from ray_scenes import SCENES, Json
+
+TOOLS = Path(__file__).resolve().parent
+SOURCES = TOOLS.parent / "crates/wavec-cli/tests/rays/sources"
+RECORDED = SOURCES.parent / "recorded"
+
+ROLES = {"rchit": "closest_hit", "rahit": "any_hit", "rint": "intersection"}
+WORKGROUP = 40
+# How many words, and floats, an invocation may write.
+SLOTS = 8
+# No word may change when the rays move this far, which is several times what rounding moves them.
+JITTER = 1e-5
+SEEDS = 20
+TOLERANCE = {"as": "f32", "abs": 1e-3, "rel": 1e-4}
+
+
+class Variant(Enum):
+    """A way to build a shader, with the suffix of its file. Its name is defined as a macro."""
+
+    PLAIN = ""
+    OPTIMIZED = ".opt"
+    # Means the same, but avoids a fault of lavapipe. It is only for recording.
+    LAVAPIPE = ".lavapipe"
+
+
+@functools.cache
+def pragmas(kind: str) -> dict[str, str]:
+    """The text after each `#pragma KIND NAME`, up to the next pragma."""
+    text = "".join(file.read_text() for file in sorted(SOURCES.glob("*.glsl")))
+    return dict(re.findall(rf"^#pragma {kind} (\S+)(.*?)(?=^#pragma|\Z)", text, re.MULTILINE | re.DOTALL))
+
+
+def full_name(name: str) -> str:
+    """A shader's stage may be left out where only one has the name."""
+    found = [shader for shader in pragmas("shader") if name in (shader, shader.split(".")[0])]
+    if len(found) != 1:
+        raise SystemExit(f"{len(found)} shaders are named {name}")
+    return found[0]
+
+
+@functools.cache
+def compile_shader(name: str, variant: Variant) -> str:
+    if variant == Variant.LAVAPIPE and "LAVAPIPE" not in pragmas("shader")[name]:
+        return compile_shader(name, Variant.PLAIN)
+    stage, file = name.split(".")[1], f"shaders/{name}{variant.value}.spv"
+    source = "#version 460\n" + (SOURCES / "common.h").read_text() + pragmas("shader")[name]
+    command = ["glslang", "--quiet", "--target-env", "vulkan1.2", "-g0", f"-D{stage.upper()}", f"-D{variant.name}"]
+    command += ["--stdin", "-S", stage]
+    subprocess.run([*command, "-o", file], input=source.encode(), cwd=RECORDED, check=True)
+    if variant == Variant.OPTIMIZED:
+        subprocess.run(["spirv-opt", "-O", file, "-o", file], cwd=RECORDED, check=True)
+    subprocess.run(["spirv-val", "--target-env", "vulkan1.2", file], cwd=RECORDED, check=True)
+    return file
+
+
+def index_in(items: list[Json], item: Json) -> int:
+    if item not in items:
+        items.append(item)
+    return items.index(item)
+
+
+def record_of(text: str, shaders: list[Json], groups: list[Json]) -> Json:
+    """`-` for a null record, or shaders joined by `+` and then words of data, each after a colon."""
+    if text == "-":
+        return {}
+    names, *data = text.split(":")
+    members = map(full_name, names.split("+"))
+    group = {ROLES.get(name.split(".")[1], "general"): index_in(shaders, {"file": name}) for name in members}
+    words = b"".join(struct.pack("<I", int(word, 0)) for word in data)
+    return {"group": index_in(groups, group)} | ({"data": words.hex()} if words else {})
+
+
+def bind(case: Json, place: tuple[int, int], kind: str, elements: list[Json]) -> None:
+    for element, resource in enumerate(elements):
+        case["bindings"].append({"set": place[0], "binding": place[1], "element": element, "type": kind} | resource)
+
+
+def bind_scenes(case: Json, place: tuple[int, int], names: list[str]) -> None:
+    case["scenes"] |= {name: {"file": f"inputs/{name}.json"} for name in names if name != "null"}
+    bind(case, place, "ACCELERATION_STRUCTURE_KHR", [{} if name == "null" else {"scene": name} for name in names])
+
+
+def bind_resources(case: Json, size: list[int]) -> None:
+    """The second set, which resources.glsl uses."""
+    files = [{"file": f"inputs/noise{index}.bin"} for index in range(3)]
+    tables = {f"table{index}": file for index, file in enumerate(files)}
+    image = {"format": "R32_UINT", "view": "2D", "extent": [4, 4, 1]}
+    textures = {f"texture{index}": image | file for index, file in enumerate(files)}
+    case["buffers"] |= tables | {"pointers": {"size": 24}}
+    case["images"] = textures | {"picture": image | {"extent": size}}
+    case["pointers"] = {"pointers": ["plain", "many", "table1"]}
+    bind_scenes(case, (1, 0), ["plain", "many", "empty"])
+    bind(case, (1, 1), "STORAGE_BUFFER", [{"buffer": name} for name in tables])
+    bind(case, (1, 2), "COMBINED_IMAGE_SAMPLER", [{"image": name, "sampler": {}} for name in textures])
+    bind(case, (1, 3), "STORAGE_BUFFER", [{"buffer": "pointers"}])
+    bind(case, (1, 4), "STORAGE_IMAGE", [{"image": "picture"}])
+
+
+def describe(first: str, options: dict[str, str], variant: Variant) -> tuple[Json, int]:
+    """The case without its push constants and expectations, and the number of its invocations."""
+    shaders: list[Json] = []
+    groups: list[Json] = []
+    case: Json = {"shaders": shaders, "scenes": {}, "buffers": {}, "bindings": []}
+    generation = record_of(first, shaders, groups)
+    if shaders[0]["file"].endswith(".comp"):
+        size, case["dispatch"] = [2 * WORKGROUP, 1, 1], [2, 1, 1]
+    else:
+        size = [int(extent) for extent in options.get("size", "11,7,1").split(",")]
+        trace = case["trace"] = {"size": size, "recursion": int(options.get("recursion", 1)), "groups": groups}
+        trace["generation"] = [generation]
+        for table in filter(options.__contains__, ("miss", "hit", "callable")):
+            trace[table] = [record_of(text, shaders, groups) for text in options[table].split(",")]
+    for shader in shaders:
+        shader["file"] = compile_shader(shader["file"], variant)
+        if "spec" in options:
+            shader["spec"] = {"0": options["spec"]}
+    # Lavapipe gives an intersection shader the any-hit shader of the first group that has it.
+    for group in groups:
+        if variant == Variant.LAVAPIPE and "intersection" in group:
+            shaders.append(shaders[group["intersection"]])
+            group["intersection"] = len(shaders) - 1
+    bind_scenes(case, (0, 0), [options.get("scene", "plain")])
+    for binding, name in enumerate(["words", "floats"], 1):
+        case["buffers"][name] = {"size": 4 * SLOTS * math.prod(size)}
+        bind(case, (0, binding), "STORAGE_BUFFER", [{"buffer": name}])
+    if "resources" in options:
+        bind_resources(case, size)
+    return case, math.prod(size)
+
+
+def run(case: Json, reference: str) -> dict[str, bytes]:
+    with tempfile.NamedTemporaryFile("w", dir=RECORDED) as file, tempfile.TemporaryDirectory() as out:
+        json.dump(case, file)
+        file.flush()
+        subprocess.run([reference, file.name, "--out", out], check=True, timeout=300)
+        return {name: Path(out, f"{name}.bin").read_bytes() for name in ("words", "floats")}
+
+
+def record(name: str, line: str, reference: str) -> None:
+    first, *rest = line.split()
+    options = dict(option.split("=") for option in rest)
+    case, invocations = describe(first, options, Variant.LAVAPIPE)
+    for seed in range(SEEDS):
+        pushes = [struct.pack("<IIf", invocations, seed, jitter).hex() for jitter in (0, JITTER, -JITTER)]
+        outputs = run(case | {"push": pushes[0]}, reference)
+        if all(run(case | {"push": push}, reference)["words"] == outputs["words"] for push in pushes[1:]):
+            break
+    else:
+        raise SystemExit(f"{name}: some ray grazes an edge with every seed")
+    if not any(outputs["words"]):
+        raise SystemExit(f"{name}: nothing was written")
+
+    # A buffer ends with its last slot in use.
+    slot = 4 * invocations
+    case = describe(first, options, Variant.PLAIN)[0] | {"push": pushes[0], "expect": {}}
+    for buffer, contents in outputs.items():
+        size = slot * math.ceil(len(contents.rstrip(b"\0")) / slot)
+        case["buffers"][buffer]["size"] = max(size, slot)
+        if size:
+            file = f"expected/{name}.{buffer}.bin"
+            (RECORDED / file).write_bytes(contents[:size])
+            case["expect"][buffer] = {"file": file} | (TOLERANCE if buffer == "floats" else {})
+    write_json(f"{name}.json", case)
+    if "optimize" in options:
+        write_json(f"{name}.opt.json", case | {"shaders": describe(first, options, Variant.OPTIMIZED)[0]["shaders"]})
+
+
+def write_json(file: str, value: Json) -> None:
+    lines = (f"{json.dumps(key)}: {json.dumps(item, separators=(',', ':'))}" for key, item in value.items())
+    (RECORDED / file).write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", help="the cases to record again (default: all)")
+    parser.add_argument("--reference", default=str(TOOLS / "reference/reference"), help="the runner")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.cases) - set(pragmas("case")):
+        parser.error(f"no such case: {', '.join(sorted(unknown))}")
+    if not arguments.cases:
+        shutil.rmtree(RECORDED, ignore_errors=True)
+    for folder in ("inputs", "shaders", "expected"):
+        (RECORDED / folder).mkdir(parents=True, exist_ok=True)
+    for name, make in SCENES.items():
+        write_json(f"inputs/{name}.json", make())
+    for index in range(3):
+        (RECORDED / f"inputs/noise{index}.bin").write_bytes(Random(index).randbytes(64))
+    for name in arguments.cases or pragmas("case"):
+        print(name, flush=True)
+        record(name, pragmas("case")[name].splitlines()[0], arguments.reference)
+    for file in RECORDED.glob(f"shaders/*{Variant.LAVAPIPE.value}.spv"):
+        file.unlink()
+
+
+if __name__ == "__main__":
+    main()
