@@ -86,6 +86,8 @@ impl Translator<'_> {
     fn other_instruction(&mut self, op: Op, operands: &[u32]) -> Result<()> {
         use Op::*;
         match (op, operands) {
+            // Inlining leaves these for the results of void calls, which nothing can use.
+            (Undef, &[ty, _]) if self.type_of(ty).is_ok_and(|ty| !self.types[ty].is_sized()) => Ok(()),
             (CopyMemory, _) => self.copy_memory(operands),
             (ImageWrite, _) => self.image_write(operands),
             (DemoteToHelperInvocation, _) => self.demote(),

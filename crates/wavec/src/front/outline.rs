@@ -542,7 +542,7 @@ fn next_terminator<'a>(instructions: &mut Instructions<'a>) -> Result<Instructio
         let instruction = next(instructions)?;
         match instruction.op() {
             Some(Op::Branch | Op::BranchConditional | Op::Switch) => return Ok(instruction),
-            Some(Op::Line | Op::NoLine) => {}
+            Some(Op::Line | Op::NoLine | Op::ExtInst) => {}
             _ => return Err(invalid("a merge instruction is not followed by a branch")),
         }
     }

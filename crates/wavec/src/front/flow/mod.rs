@@ -188,7 +188,8 @@ impl Translator<'_> {
         if terminator.is(Op::SelectionMerge) {
             merge = Some(self.outline.target(from, terminator.first::<1>()?[0])?);
         }
-        while matches!(terminator.op(), Some(Op::SelectionMerge | Op::LoopMerge | Op::Line | Op::NoLine)) {
+        while matches!(terminator.op(), Some(Op::SelectionMerge | Op::LoopMerge | Op::Line | Op::NoLine | Op::ExtInst))
+        {
             terminator = self.module.instruction(terminator.end())?;
         }
         self.spend(terminator.end() - self.outline[from].end)?;

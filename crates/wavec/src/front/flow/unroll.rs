@@ -24,6 +24,8 @@ struct Budget {
 }
 
 const ORDINARY: Budget = Budget { trips: 32, size: 768 };
+/// For loops that lanes may leave early: their copies cannot overlap, and each needs its branch.
+const EXITING: Budget = Budget { trips: 32, size: 256 };
 /// For straight-line bodies that only read memory, whose loads can then overlap.
 const LOADING: Budget = Budget { trips: 128, size: 3072 };
 /// For loops whose counters index local arrays, which can then stay in registers.
@@ -269,7 +271,8 @@ impl Translator<'_> {
     }
 
     fn is_affordable(&mut self, more_trips: u32) -> bool {
-        let (loops, work) = (self.flow.loops.count, self.work);
+        let (loops, work, depth) = (self.flow.loops.count, self.work, self.flow.unroller.innermost().depth);
+        let has_exits = self.flow.construct(depth).edges > 0;
         let attempt = self.flow.unroller.innermost();
         let trips = attempt.iteration.saturating_add(more_trips);
         let size = u64::from(attempt.body.size).max((work - attempt.before.work) / WORK_PER_OPERATION);
@@ -282,7 +285,7 @@ impl Translator<'_> {
         if loops != attempt.before.loops && !is_indexing {
             return trips <= 1;
         }
-        fits(ORDINARY)
+        fits(if has_exits { EXITING } else { ORDINARY })
             || (is_hinted && fits(HINTED))
             || (is_indexing && fits(INDEXING))
             || (attempt.body.has_loads && !attempt.body.is_complex && fits(LOADING))
