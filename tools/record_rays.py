@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Builds the ray-tracing cases from their GLSL, and records what lavapipe makes of them.
 
-docs/cases.md describes the sources. Needs glslang 14 or later, spirv-opt, spirv-val and tools/reference.
+docs/cases.md describes the sources. Needs glslang 16, SPIRV-Tools, and lavapipe 26.1 for tools/reference.
 """
 
 import argparse
@@ -123,6 +123,11 @@ def describe(first: str, options: dict[str, str], variant: Variant) -> tuple[Jso
     generation = record_of(first, shaders, groups)
     if shaders[0]["file"].endswith(".comp"):
         size, case["dispatch"] = [2 * WORKGROUP, 1, 1], [2, 1, 1]
+    elif shaders[0]["file"].endswith(".frag"):
+        size = [11, 7, 1]
+        shaders.insert(0, {"file": "cover.vert"})
+        case["images"] = {"target": {"format": "R32_UINT", "view": "2D", "extent": size}}
+        case["draw"] = {"topology": "TRIANGLE_LIST", "vertices": 3, "targets": ["target"]}
     else:
         size = [int(extent) for extent in options.get("size", "11,7,1").split(",")]
         trace = case["trace"] = {"size": size, "recursion": int(options.get("recursion", 1)), "groups": groups}
@@ -147,22 +152,22 @@ def describe(first: str, options: dict[str, str], variant: Variant) -> tuple[Jso
     return case, math.prod(size)
 
 
-def run(case: Json, reference: str) -> dict[str, bytes]:
+def run(case: Json) -> dict[str, bytes]:
     with tempfile.NamedTemporaryFile("w", dir=RECORDED) as file, tempfile.TemporaryDirectory() as out:
         json.dump(case, file)
         file.flush()
-        subprocess.run([reference, file.name, "--out", out], check=True, timeout=300)
+        subprocess.run([TOOLS / "reference/reference", file.name, "--out", out], check=True, timeout=300)
         return {name: Path(out, f"{name}.bin").read_bytes() for name in ("words", "floats")}
 
 
-def record(name: str, line: str, reference: str) -> None:
+def record(name: str, line: str) -> None:
     first, *rest = line.split()
     options = dict(option.split("=") for option in rest)
     case, invocations = describe(first, options, Variant.LAVAPIPE)
     for seed in range(SEEDS):
         pushes = [struct.pack("<IIf", invocations, seed, jitter).hex() for jitter in (0, JITTER, -JITTER)]
-        outputs = run(case | {"push": pushes[0]}, reference)
-        if all(run(case | {"push": push}, reference)["words"] == outputs["words"] for push in pushes[1:]):
+        outputs = run(case | {"push": pushes[0]})
+        if all(run(case | {"push": push})["words"] == outputs["words"] for push in pushes[1:]):
             break
     else:
         raise SystemExit(f"{name}: some ray grazes an edge with every seed")
@@ -192,7 +197,6 @@ def write_json(file: str, value: Json) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help="the cases to record again (default: all)")
-    parser.add_argument("--reference", default=str(TOOLS / "reference/reference"), help="the runner")
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(pragmas("case")):
         parser.error(f"no such case: {', '.join(sorted(unknown))}")
@@ -206,7 +210,7 @@ def main() -> None:
         (RECORDED / f"inputs/noise{index}.bin").write_bytes(Random(index).randbytes(64))
     for name in arguments.cases or pragmas("case"):
         print(name, flush=True)
-        record(name, pragmas("case")[name].splitlines()[0], arguments.reference)
+        record(name, pragmas("case")[name].splitlines()[0])
     for file in RECORDED.glob(f"shaders/*{Variant.LAVAPIPE.value}.spv"):
         file.unlink()
 

@@ -7,6 +7,10 @@
 #ifdef COMP
 layout(local_size_x = 40) in;
 #define ID gl_GlobalInvocationID.x
+#elif defined FRAG
+#define ID (11u * uint(gl_FragCoord.y) + uint(gl_FragCoord.x))
+#elif defined VERT
+#define ID 0u
 #else
 #extension GL_EXT_ray_tracing : require
 #define ID ((gl_LaunchIDEXT.z * gl_LaunchSizeEXT.y + gl_LaunchIDEXT.y) * gl_LaunchSizeEXT.x + gl_LaunchIDEXT.x)

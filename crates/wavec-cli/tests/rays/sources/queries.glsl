@@ -176,3 +176,20 @@ void main() { if ((ask(primitive(), 0u, 0xffu) & 1u) != 0u) ignoreIntersectionEX
 void main() { reportIntersectionEXT(square(0.0), ask(primitive(), 0u, 0xffu) & 127u); }
 #pragma case query-across-rays query-across miss=sky hit=ask.rchit,face
 #pragma case query-in-every-stage four scene=mixed miss=ask.rmiss callable=ask.rcall hit=ask.rchit+ask.rahit,face,face+ask.rint,face+ask.rahit+ask.rint
+
+#pragma shader cover.vert
+void main() { gl_Position = vec4(4 * (gl_VertexIndex & 1) - 1, 2 * (gl_VertexIndex & 2) - 1, 0.0, 1.0); }
+
+// Helper invocations last until the derivative. It is not of a query's result, since lavapipe ends a
+// helper's loop with those of its quad's other pixels.
+#pragma shader query-pixels.frag
+layout(location = 0) out uint color;
+void main() {
+    color = ask(0, 0u, 0xffu);
+    note(0, color);
+    float noise = float(pick(1) & 0xffffu);
+    note(1, uint(int(dFdxFine(noise) + 3.0 * dFdyFine(noise))));
+    if (ID % 3u == 0u) discard;
+    note(2, ask(2, gl_RayFlagsOpaqueEXT, 0xffu));
+}
+#pragma case query-in-fragment-shader query-pixels scene=mixed
