@@ -48,6 +48,14 @@ impl Budget {
         }
     }
 
+    /// Raises the limits that were asked for, as one instruction does not fit. Says whether any rose.
+    pub fn raise_limits(&mut self) -> bool {
+        let before = (self.max_vgprs, self.max_sgprs);
+        self.max_vgprs = self.launchable_vgprs.min(self.max_vgprs + 8);
+        self.max_sgprs = (self.chip.addressable_sgprs - RESERVED_SGPRS).min(self.max_sgprs + 8);
+        before != (self.max_vgprs, self.max_sgprs)
+    }
+
     /// The most VGPRs that allow as many waves as `needed` do.
     pub fn vgprs_for(&self, needed: u32) -> u16 {
         let waves = self.chip.waves_per_simd(self.wave, needed.min(self.max_vgprs.into()) as u16);

@@ -148,9 +148,7 @@ impl Allocator {
                 Err(Shortage::Scratch) => provisions.spills_vgprs = true,
                 Err(Shortage::Lanes) => provisions.lane_vgprs += 1 + provisions.lane_vgprs / 2,
                 Err(Shortage::Linear) => provisions.linear_vgprs += LINEAR_VGPRS,
-                Err(Shortage::Registers) if input.budget.max_vgprs < budget.launchable_vgprs => {
-                    input.budget.max_vgprs = budget.launchable_vgprs.min(input.budget.max_vgprs + 8);
-                }
+                Err(Shortage::Registers) if input.budget.raise_limits() => {}
                 Err(Shortage::Registers) => {
                     return Err(Error::new(ErrorKind::Limit, "an instruction needs more registers than are allowed"));
                 }
