@@ -385,6 +385,10 @@ impl Entry<'_> {
             Shape::Repeated(_) => {
                 self.builder.end_loop();
                 self.builder.end_block();
+                // A load that is made again after a call has its copy in only one of the two pieces.
+                let span = self.source.scopes[scope as usize];
+                let inside = (span.start.0..span.end.0).map(Value).filter(|&value| self.analysis.is_recomputed(value));
+                inside.for_each(|value| self.copies[value.index()] = UNMAPPED);
             }
         }
         let OpenScope { escaping, edges, .. } = self.open.pop()?;
