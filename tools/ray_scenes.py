@@ -36,8 +36,8 @@ def boxes() -> list[Json]:
 def transform(random: Random, reach: float) -> list[float]:
     """Turns about z, shears, scales, moves, and sometimes mirrors."""
     angle = random.uniform(0, math.tau)
-    rows = [[math.cos(angle), -math.sin(angle), 0], [math.sin(angle), math.cos(angle), 0], [0, 0, 1]]
-    numbers = []
+    rows: list[list[float]] = [[math.cos(angle), -math.sin(angle), 0], [math.sin(angle), math.cos(angle), 0], [0, 0, 1]]
+    numbers: list[float] = []
     for row in rows:
         scale = random.uniform(0.7, 1.2) * random.choice([1, 1, -1])
         numbers += [scale * value + random.uniform(-0.15, 0.15) for value in row] + [random.uniform(-reach, reach)]

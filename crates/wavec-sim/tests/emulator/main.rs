@@ -7,6 +7,7 @@ mod lanes;
 mod limits;
 mod memory;
 mod pictures;
+mod rays;
 mod rig;
 mod scene;
 mod waits;
