@@ -9,10 +9,31 @@ use wavec::abi::{
 use wavec::{Compiler, Options, Shader, Stage};
 use wavec_cases::{Attribute, Case, DrawProgram, DrawState, StageProgram};
 
-/// With `in_parts`, the two shaders know nothing of the vertex formats and the targets.
-pub fn program(case: &Case, state: &DrawState, mut options: Options, in_parts: bool) -> Result<DrawProgram, Failure> {
+/// How a draw is compiled, besides what its case says.
+#[derive(clap::Args)]
+#[group(id = "draw", multiple = true, conflicts_with_all = ["hsaco", "peer"])]
+pub struct Arguments {
+    /// Compiles a draw's shaders without its formats, and adds a vertex prolog and a pixel epilog
+    #[arg(long)]
+    parts: bool,
+    /// Exports to a target in this way, not as its format suggests; see `wavec epilog --help`
+    #[arg(long = "color", value_name = "TARGET", value_parser = crate::state::color)]
+    colors: Vec<(usize, ColorTarget)>,
+    /// Compiles for this many samples, although the emulator draws with one
+    #[arg(long, value_name = "N")]
+    samples: Option<u8>,
+}
+
+pub fn program(
+    case: &Case,
+    state: &DrawState,
+    mut options: Options,
+    arguments: &Arguments,
+) -> Result<DrawProgram, Failure> {
     let attributes: Vec<_> = state.attributes.iter().map(attribute).collect();
-    let colors = colors(state)?;
+    let (mut colors, in_parts) = (colors(state)?, arguments.parts);
+    arguments.colors.iter().for_each(|&(location, target)| colors.targets[location] = target);
+    options.graphics.samples = arguments.samples.unwrap_or(1);
     options.graphics.multiview = state.view_mask != 0;
     (options.graphics.vertex_input, options.graphics.color_output) = match in_parts {
         true => (VertexInput::Prolog, ColorOutput::Epilog),

@@ -18,9 +18,8 @@ pub struct Arguments {
     /// Compiles to an AMDHSA code object and launches that; for cases with buffers only
     #[arg(long)]
     hsaco: bool,
-    /// Runs a draw with a vertex prolog and a pixel epilog
-    #[arg(long, conflicts_with_all = ["hsaco", "peer"])]
-    parts: bool,
+    #[command(flatten)]
+    draw: draw::Arguments,
     /// Runs the code that RADV and ACO make instead, to check the emulator
     #[arg(long, value_name = "ACO_PEER", conflicts_with_all = ["hsaco", "Debug"])]
     peer: Option<PathBuf>,
@@ -51,7 +50,7 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
             case.run_trace(&program.map_err(|failure| failure.in_file(&arguments.case))?)
         }
         None if let Some(state) = case.draw_state() => {
-            case.draw(&draw::program(&case, state, options, arguments.parts)?)
+            case.draw(&draw::program(&case, state, options, &arguments.draw)?)
         }
         None => case
             .run(&program(compile(&case.shaders[0], &options)?).map_err(|failure| failure.in_file(&arguments.case))?),

@@ -114,7 +114,7 @@ fn attribute(text: &str) -> Result<VertexAttribute, String> {
     Ok(attribute)
 }
 
-fn color(text: &str) -> Result<(usize, ColorTarget), String> {
+pub fn color(text: &str) -> Result<(usize, ColorTarget), String> {
     let mut pairs = pairs(text);
     let (location, format) = pairs.next().unwrap_or_default();
     let location = Some(number("location", location)?).filter(|&location| location < 8);

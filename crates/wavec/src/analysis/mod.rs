@@ -4,8 +4,6 @@ mod divergence;
 mod quads;
 mod usage;
 
-pub use quads::is_known_on_entry;
-
 use crate::hir::{Function, Value};
 use wavec_isa::WaveSize;
 
@@ -27,6 +25,8 @@ bitflags::bitflags! {
         const USED_WHOLE = 8;
         /// A derivative reads it in lanes that may have become inactive.
         const FOR_QUADS = 16;
+        /// For those lanes it is computed ahead of its place, as [`Facts::early_values`] says.
+        const EARLY = 32;
     }
 }
 
@@ -89,6 +89,8 @@ pub struct Facts {
     pub tracks_helpers: bool,
     /// The values that are `FOR_QUADS`, in order.
     pub quad_values: Vec<Value>,
+    /// In order, a node at top level and an `EARLY` value that is computed before it.
+    pub early_values: Vec<(Value, Value)>,
     links: Vec<u32>,
     worklist: Vec<Value>,
 }

@@ -5,11 +5,13 @@
 //! depend on is computed in whole quads, and the mode changes once, outside all control flow.
 
 use super::{Facts, Traits};
-use crate::hir::{Function, ImageFlags, ImageKind, ImageOp, Node, Op, Stage, Value};
+use crate::hir::{Class, Function, ImageFlags, ImageKind, ImageOp, Node, Op, Scope, Stage, Value};
 use wavec_isa::Dim;
 
 /// More values than this are not kept in linear VGPRs. Vulkan leaves their derivatives undefined.
 const MAX_QUAD_VALUES: usize = 32;
+/// How many steps deep a value is computed ahead of its place.
+const MAX_EARLY_DEPTH: u32 = 6;
 
 /// The arguments that a node reads in the other lanes of a quad.
 fn quad_arguments<'f>(function: &'f Function, node: &'f Node) -> &'f [Value] {
@@ -33,15 +35,24 @@ fn quad_arguments<'f>(function: &'f Function, node: &'f Node) -> &'f [Value] {
     }
 }
 
-/// Whether a value can be computed on entry, where all lanes of each quad are active.
-pub fn is_known_on_entry(function: &Function, value: Value) -> bool {
-    let is_leaf = |value: &Value| matches!(function[*value].op, Op::Const | Op::Input);
-    is_leaf(&value) || (function[value].op == Op::Interpolate && function[value].args.iter().all(is_leaf))
+/// Whether a value follows from those before `place` by a few cheap steps: interpolation, and
+/// what the front end makes of projective, cube and array coordinates.
+fn is_computable_at(function: &Function, place: Value, value: Value, depth: u32) -> bool {
+    use Op::*;
+    let node = &function[value];
+    match node.op {
+        _ if value < place || node.op.class() == Class::Leaf => true,
+        Interpolate | FAdd | FMul | Fma | FNeg | FAbs | FRcp | Cube | FRound | FMax if depth > 0 => {
+            function.args(node).iter().all(|&arg| is_computable_at(function, place, arg, depth - 1))
+        }
+        _ => false,
+    }
 }
 
 impl Facts {
     pub(super) fn find_quad_needs(&mut self, function: &Function) {
         self.quad_values.clear();
+        self.early_values.clear();
         (self.whole_quads_until, self.tracks_helpers) = (None, false);
         if function.interface.stage != Stage::Fragment {
             return;
@@ -60,11 +71,14 @@ impl Facts {
         }
         self.tracks_helpers |= last.is_some();
         self.quad_values.sort_unstable();
-        self.whole_quads_until = last.map(|last| {
-            let is_outermost = |&scope: &u32| self.is_top_level(function, self.scopes[scope as usize].parent);
-            let scopes = self.scopes_around(last).take_while(|&scope| !self.is_top_level(function, scope));
-            scopes.filter(is_outermost).last().map_or(last, |scope| function.scopes[scope as usize].end)
-        });
+        self.early_values.sort_unstable();
+        self.whole_quads_until =
+            last.map(|last| self.outermost_construct(function, last).map_or(last, |scope| scope.end));
+    }
+
+    fn outermost_construct(&self, function: &Function, value: Value) -> Option<Scope> {
+        let scopes = self.scopes_around(value).take_while(|&scope| !self.is_top_level(function, scope));
+        scopes.last().map(|scope| function.scopes[scope as usize])
     }
 
     /// Whether a scope is the function, or the discard scope, which holds all of it.
@@ -79,16 +93,28 @@ impl Facts {
     }
 
     /// Where some lanes of a quad may be inactive, an ordinary VGPR could be moved or reused without
-    /// them. Arguments that those lanes did compute, or can on entry, are kept in linear VGPRs.
+    /// them. Arguments that those lanes did compute, or can before they part, are kept in linear VGPRs.
     fn keep_for_quads(&mut self, function: &Function, user: Value, arguments: &[Value]) {
-        let partings = self.scopes_around(user).map(|scope| self.scopes[scope as usize].parks_from);
-        let Some(parting) = partings.filter(|&from| from <= user.0).max() else { return };
-        let is_available = |&argument: &Value| argument.0 < parting || is_known_on_entry(function, argument);
-        if arguments.iter().all(is_available) && self.quad_values.len() + arguments.len() <= MAX_QUAD_VALUES {
-            for &argument in arguments {
-                if !self.has(argument, Traits::FOR_QUADS) {
-                    self.nodes[argument.index()].traits |= Traits::FOR_QUADS;
-                    self.quad_values.push(argument);
+        let partings = self.scopes_around(user).map(|scope| Value(self.scopes[scope as usize].parks_from));
+        let mut partings = partings.filter(|&from| from <= user);
+        let Some(one) = partings.next() else { return };
+        let (first, last) = partings.fold((one, one), |(first, last), from| (first.min(from), last.max(from)));
+        let place = self.outermost_construct(function, first).map_or(first, |scope| scope.start);
+        let is_early = |argument: Value| {
+            (argument >= place || function[argument].op.class() == Class::Leaf)
+                && is_computable_at(function, place, argument, MAX_EARLY_DEPTH)
+        };
+        let is_available = |&argument: &Value| argument < last || is_early(argument);
+        if !arguments.iter().all(is_available) {
+            return;
+        }
+        for &argument in arguments {
+            if !self.has(argument, Traits::FOR_QUADS) && self.quad_values.len() < MAX_QUAD_VALUES {
+                self.nodes[argument.index()].traits |= Traits::FOR_QUADS;
+                self.quad_values.push(argument);
+                if is_early(argument) {
+                    self.nodes[argument.index()].traits |= Traits::EARLY;
+                    self.early_values.push((place, argument));
                 }
             }
         }

@@ -334,6 +334,11 @@ impl Outline {
                         && (code == GlslStd450Op::Modf as u32 || code == GlslStd450Op::Frexp as u32)
                     {
                         self.update(pointer, block, offset);
+                    } else if let &[_, _, _, code, pointer, ..] = instruction.operands
+                        && (GlslStd450Op::InterpolateAtCentroid as u32..=GlslStd450Op::InterpolateAtOffset as u32)
+                            .contains(&code)
+                    {
+                        self.read(pointer, block, offset);
                     }
                 }
                 Op::SelectionMerge | Op::LoopMerge => {

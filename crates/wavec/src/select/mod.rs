@@ -21,7 +21,7 @@ mod tuple;
 pub use merge::MergePlan;
 
 use crate::abi::Arguments;
-use crate::analysis::{Facts, Traits, is_known_on_entry};
+use crate::analysis::{Facts, Traits};
 use crate::hir::{self, Function, Node, Op, Type, Value};
 use crate::mir::{Class, Operand, Program};
 use wavec_isa::{Chip, WaveSize};
@@ -97,7 +97,11 @@ impl Selector {
             scc: None,
         };
         selection.enter();
+        let mut early_values = facts.early_values.iter().peekable();
         for &value in &facts.order {
+            while let Some(&(_, early)) = early_values.next_if(|(place, _)| *place <= value) {
+                selection.start_early(early);
+            }
             selection.select(value);
             if facts.whole_quads_until == Some(value) {
                 selection.make_exact(value);
@@ -157,7 +161,7 @@ impl Selection<'_> {
             Jump => return self.jump(value, node),
         };
         self.values[value.index()] = result;
-        if self.facts.has(value, Traits::FOR_QUADS) && !is_known_on_entry(self.hir, value) {
+        if self.facts.has(value, Traits::FOR_QUADS) && !self.facts.has(value, Traits::EARLY) {
             self.start_linear(value, result);
         }
         if self.facts.has(value, Traits::ESCAPES) {

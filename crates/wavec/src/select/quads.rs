@@ -6,7 +6,7 @@
 use super::Selection;
 use super::emit::MaskOp;
 use super::subgroup::{ALL_ROWS, dpp};
-use crate::analysis::{Traits, is_known_on_entry};
+use crate::analysis::Traits;
 use crate::hir::{self, Derivative, Node, Op, Type, Value};
 use crate::mir::{Class, Flags, Opcode, Operand, Taken};
 use wavec_isa::Modifiers;
@@ -41,12 +41,25 @@ impl Selection<'_> {
             (self.quads.has_helpers, self.quads.is_whole) = (true, true);
         }
         self.number_lanes();
-        let hir = self.hir;
-        for &value in self.facts.quad_values.iter().filter(|&&value| is_known_on_entry(hir, value)) {
-            let operand =
-                if hir[value].op == Op::Interpolate { self.interpolate(&hir[value]) } else { self.operand(value) };
-            self.start_linear(value, operand);
+    }
+
+    /// Computes a value for derivatives while whole quads are still active. It is selected again in
+    /// its own place, where nothing is left of that unless it has other uses.
+    pub(super) fn start_early(&mut self, value: Value) {
+        let operand = self.compute_early(value);
+        self.start_linear(value, operand);
+    }
+
+    fn compute_early(&mut self, value: Value) -> Operand {
+        let node = &self.hir[value];
+        if self.values[value.index()].is_none() && node.op.class() != hir::Class::Leaf && node.op != Op::Vector {
+            for &arg in self.hir.args(node) {
+                self.compute_early(arg);
+            }
+            self.values[value.index()] =
+                if node.op == Op::Interpolate { self.interpolate(node) } else { self.float(value, node) };
         }
+        self.operand(value)
     }
 
     /// Starts the linear VGPR that keeps a value for derivatives. A temporary that was just made for

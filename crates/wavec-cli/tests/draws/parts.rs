@@ -1,0 +1,62 @@
+//! The commands that compile a part alone, and what they refuse.
+
+use crate::rig::{printed, wavec};
+
+#[test]
+fn an_epilog_needs_only_its_key() {
+    let line = "epilog --color 0=R8G8B8A8_UNORM --color 2=VK_FORMAT_R32_SFLOAT --with depth";
+    let listing = printed(line);
+    let exports: Vec<_> = listing.lines().filter_map(|line| line.trim().strip_prefix("exp ")).collect();
+    assert!(exports[0].starts_with("mrtz v8,") && exports[1].starts_with("mrt0 "), "{listing}");
+    assert_eq!(exports[2..], ["mrt1 v4, off, off, off done"], "{listing}");
+    let registers = printed(&format!("{line} --emit registers"));
+    for value in ["col_format: 0x14,", "z_format: 0x1,", "cb_shader_mask: 0x10f,"] {
+        assert!(registers.contains(value), "{registers}");
+    }
+    assert!(printed("epilog").contains("exp mrt0 off, off, off, off done"));
+}
+
+#[test]
+fn a_jump_comes_after_the_wait_for_every_load() {
+    let listing =
+        printed("prolog --attribute 0=R32G32_SFLOAT,stride=8 --attribute 1=R8G8B8A8_UNORM,binding=1,divisor=3");
+    let last = |name: &str| listing.rfind(name).unwrap_or_else(|| panic!("no {name} in {listing}"));
+    assert!(last("buffer_load") < last("vmcnt(0)") && last("vmcnt(0)") < last("s_setpc_b64"), "{listing}");
+}
+
+#[test]
+fn linking_makes_room_for_the_larger_part() {
+    let vgpr_field = |line: &str| {
+        let registers = printed(&format!("{line} --emit registers"));
+        let digits = registers.split("rsrc1_gs: 0x").nth(1).and_then(|rest| rest.split(',').next()).unwrap();
+        u32::from_str_radix(digits, 16).unwrap() & 0x3f
+    };
+    // The prolog fills 128 registers after the first nine, and the shader reads only the first of them.
+    assert!(4 * (vgpr_field("compile few.vert.spv --parts") + 1) < 9 + 128);
+    assert!(4 * (vgpr_field("prolog --for few.vert.spv") + 1) >= 9 + 128);
+}
+
+#[test]
+fn a_wrong_key_is_named() {
+    for (line, status, message) in [
+        ("prolog --attribute 0=R8_SRGB", 1, "no vertex format"),
+        ("prolog --attribute 0=4000000000", 1, "no vertex format"),
+        ("prolog --attribute 32=R8_UINT", 1, "limit of 32 locations"),
+        ("prolog --attribute 4294967295=R8_UINT", 1, "limit of 32 locations"),
+        ("prolog --attribute 31=R64G64B64_SFLOAT", 1, "limit of 32 locations"),
+        ("prolog --attribute 0=R64G64B64_SFLOAT --attribute 1=R8_UINT", 1, "overlaps"),
+        ("prolog --attribute 0=R32_UINT,offset=2", 1, "multiple of 4"),
+        ("prolog --attribute 0=R32_UINT,pitch=2", 2, "pitch"),
+        ("prolog --for copy.frag.spv", 1, "no Vertex shader"),
+        ("epilog --color 8=32_R", 2, "below 8"),
+        ("epilog --color 0=D32_SFLOAT", 2, "no colour format"),
+        ("epilog --color 0=32_R,mask=x", 2, "letters"),
+        ("compile copy.frag.spv --samples 3", 1, "1, 2, 4 or 8"),
+        ("compile copy.frag.spv --emit hsaco", 1, "only a compute shader"),
+        ("compile copy.frag.spv --parts --color 0=32_R", 2, "cannot be used with"),
+    ] {
+        let output = wavec(line);
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(status) && said.contains(message), "{line}: {}: {said}", output.status);
+    }
+}
