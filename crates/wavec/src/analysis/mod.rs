@@ -83,6 +83,8 @@ pub struct Facts {
     pub registers: Vec<Value>,
     /// The slots of the attributes that are read, as a mask.
     pub attributes: u64,
+    /// The packed [`Attribute`](crate::hir::Attribute)s of the `VertexValue`s that are read once, on entry.
+    pub entry_attributes: Vec<u32>,
     /// The node after which helper lanes are no longer needed, if they ever are.
     pub whole_quads_until: Option<Value>,
     /// Whether the shader has to know which lanes are helpers.

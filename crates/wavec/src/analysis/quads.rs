@@ -6,12 +6,16 @@
 
 use super::{Facts, Traits};
 use crate::hir::{Class, Function, ImageFlags, ImageKind, ImageOp, Node, Op, Scope, Stage, Value};
+use smallvec::SmallVec;
 use wavec_isa::Dim;
 
 /// More values than this are not kept in linear VGPRs. Vulkan leaves their derivatives undefined.
 const MAX_QUAD_VALUES: usize = 32;
 /// How many steps deep a value is computed ahead of its place.
 const MAX_EARLY_DEPTH: u32 = 6;
+/// A flat input that is read in this many places is read on entry instead, if there are few such.
+const MIN_REPEATS: usize = 4;
+const MAX_ENTRY_ATTRIBUTES: usize = 12;
 
 /// The arguments that a node reads in the other lanes of a quad.
 fn quad_arguments<'f>(function: &'f Function, node: &'f Node) -> &'f [Value] {
@@ -53,6 +57,7 @@ impl Facts {
     pub(super) fn find_quad_needs(&mut self, function: &Function) {
         self.quad_values.clear();
         self.early_values.clear();
+        self.entry_attributes.clear();
         (self.whole_quads_until, self.tracks_helpers) = (None, false);
         if function.interface.stage != Stage::Fragment {
             return;
@@ -61,6 +66,9 @@ impl Facts {
         for position in 0..self.order.len() {
             let value = self.order[position];
             self.tracks_helpers |= matches!(function[value].op, Op::Demote | Op::IsHelper);
+            if function[value].op == Op::VertexValue {
+                self.entry_attributes.push(function[value].imm);
+            }
             let arguments = quad_arguments(function, &function[value]);
             if !arguments.is_empty() {
                 last = Some(value);
@@ -72,8 +80,19 @@ impl Facts {
         self.tracks_helpers |= last.is_some();
         self.quad_values.sort_unstable();
         self.early_values.sort_unstable();
+        self.keep_repeated_attributes();
         self.whole_quads_until =
             last.map(|last| self.outermost_construct(function, last).map_or(last, |scope| scope.end));
+    }
+
+    /// Leaves one of each flat input that many branches read. Each read in place would take two instructions.
+    fn keep_repeated_attributes(&mut self) {
+        let reads = &mut self.entry_attributes;
+        reads.sort_unstable();
+        let repeated = reads.chunk_by(|a, b| a == b).filter(|same| same.len() >= MIN_REPEATS).map(|same| same[0]);
+        let repeated: SmallVec<[u32; MAX_ENTRY_ATTRIBUTES]> = repeated.take(MAX_ENTRY_ATTRIBUTES).collect();
+        reads.clear();
+        reads.extend(repeated);
     }
 
     fn outermost_construct(&self, function: &Function, value: Value) -> Option<Scope> {

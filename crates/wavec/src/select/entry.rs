@@ -4,7 +4,7 @@ use super::Selection;
 use super::emit::int;
 use super::merge::fixed_descriptor;
 use crate::abi::{BUFFER_WORD_3, DescriptorPlace, KernelArgumentKind, SHORT_ADDRESS_HIGH, UserSgpr, vertex_system};
-use crate::hir::{Input, Node, Stage, TABLE_SYMBOL, Value};
+use crate::hir::{Attribute, Input, Node, Stage, TABLE_SYMBOL, Value};
 use crate::mir::{Argument, Class, Opcode, Operand};
 use smallvec::SmallVec;
 use wavec_isa::{self as isa, Op};
@@ -23,12 +23,14 @@ pub struct Entry {
     pub push_base: Operand,
     pub push_offset: u32,
     pub table: Operand,
+    /// For each of [`Facts::entry_attributes`](crate::analysis::Facts::entry_attributes).
+    pub attributes: SmallVec<[Operand; 12]>,
 }
 
 impl Default for Entry {
     fn default() -> Self {
-        let (sets, push_words) = Default::default();
-        Self { sets, push_words, push_base: Operand::NONE, push_offset: 0, table: Operand::NONE }
+        let (sets, push_words, attributes) = Default::default();
+        Self { sets, push_words, attributes, push_base: Operand::NONE, push_offset: 0, table: Operand::NONE }
     }
 }
 
@@ -53,6 +55,11 @@ impl Selection<'_> {
             self.issue_load(group);
         }
         self.enter_quads();
+        self.number_lanes();
+        for &attribute in &self.facts.entry_attributes {
+            let value = self.load_vertex_value(Attribute::unpack(attribute));
+            self.entry.attributes.push(value);
+        }
     }
 
     pub(super) fn code_address(&mut self, symbol: u32) -> Operand {
@@ -146,7 +153,7 @@ impl Selection<'_> {
     }
 
     /// Call this once exec has all the lanes that it ever will.
-    pub(super) fn number_lanes(&mut self) {
+    fn number_lanes(&mut self) {
         if self.hir.interface.stage.is_graphics() && self.facts.inputs[Input::Lane as usize].is_some() {
             let lane = self.count_bits_below_lane(&[int(-1); 2]);
             self.set_input(Input::Lane, 0, lane);

@@ -54,7 +54,13 @@ impl Selection<'_> {
     }
 
     pub(super) fn vertex_value(&mut self, node: &Node) -> Operand {
-        let attribute = Attribute::unpack(node.imm);
+        match self.facts.entry_attributes.binary_search(&node.imm) {
+            Ok(index) => self.entry.attributes[index],
+            Err(_) => self.load_vertex_value(Attribute::unpack(node.imm)),
+        }
+    }
+
+    pub(super) fn load_vertex_value(&mut self, attribute: Attribute) -> Operand {
         let parameter = self.load_parameter(attribute, self.parameter_class());
         let pattern: Modifiers = quad_pattern([attribute.part.into(); 4]);
         self.valu_with(v_mov_b32, &[parameter], pattern)

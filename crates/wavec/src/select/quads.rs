@@ -6,6 +6,7 @@
 use super::Selection;
 use super::emit::MaskOp;
 use super::subgroup::{ALL_ROWS, dpp};
+use super::tuple::padded;
 use crate::analysis::Traits;
 use crate::hir::{self, Derivative, Node, Op, Type, Value};
 use crate::mir::{Class, Flags, Opcode, Operand, Taken};
@@ -40,7 +41,6 @@ impl Selection<'_> {
             self.mask_op_into(MaskOp::WHOLE_QUADS, self.exec(), &[self.exec()]);
             (self.quads.has_helpers, self.quads.is_whole) = (true, true);
         }
-        self.number_lanes();
     }
 
     /// Computes a value for derivatives while whole quads are still active. It is selected again in
@@ -68,7 +68,9 @@ impl Selection<'_> {
         let is_fresh = |inst| {
             self.program.results(inst) == [operand] && matches!(inst.opcode, Opcode::Machine(op) if op.is_valu())
         };
-        let is_private = self.hir[value].op.class() == hir::Class::Pure && !self.facts.has(value, Traits::ESCAPES);
+        let is_private = self.hir[value].op.class() == hir::Class::Pure
+            && self.hir[value].op != Op::VertexValue
+            && !self.facts.has(value, Traits::ESCAPES);
         let linear = if is_private
             && self.program.insts.last().is_some_and(is_fresh)
             && self.program.temps[operand.id as usize].is_lone_vgpr()
@@ -152,7 +154,18 @@ impl Selection<'_> {
         };
         debug_assert_eq!(node.ty, Type::B32);
         let value = self.for_quads(node.args[0]);
-        let start = self.valu_with(v_mov_b32, &[value], quad_pattern(from));
+        // Both coarse derivatives start from the first lane.
+        let (position, key) =
+            (self.program.insts.len(), padded(&[value, Operand::constant((from[1] | from[2] << 2).into())]));
+        let start =
+            match self.recent.find(position, |old| old.from == key && old.addend.is_none() && old.result.len == 1) {
+                Some(old) => old.result,
+                None => {
+                    let start = self.valu_with(v_mov_b32, &[value], quad_pattern(from));
+                    self.recent.note(position, key, None, start);
+                    start
+                }
+            };
         self.valu_with(v_sub_f32, &[value, start], quad_pattern(to))
     }
 }

@@ -94,6 +94,8 @@ pub fn begin(
 ) -> Result<(), Error> {
     let has_prolog = state.vertex_input == VertexInput::Prolog;
     builder.function.interface.vertex = VertexLinkage { has_prolog, inputs, ..Default::default() };
+    // Its latency then overlaps the shader's own code.
+    load_ring(builder);
     let vertices = count(builder, Counted::Vertices);
     begin_lanes(builder, vertices);
     match &state.vertex_input {
@@ -168,6 +170,13 @@ impl Outputs {
     }
 }
 
+/// The descriptor of the attribute ring, without its stride.
+fn load_ring(builder: &mut Builder) -> [Value; 4] {
+    let rings = system::RINGS.map(|register| builder.register(register));
+    let rings = builder.vector(&rings);
+    load_descriptor(builder, rings, ATTRIBUTE_RING_ENTRY)
+}
+
 /// Record n of the group's part of the ring has the attributes of vertex n, then those of primitive n.
 fn store_attributes(builder: &mut Builder, wave: WaveSize, outputs: &Outputs, slots: u64) {
     if slots == 0 {
@@ -177,9 +186,7 @@ fn store_attributes(builder: &mut Builder, wave: WaveSize, outputs: &Outputs, sl
     let id_offset = ATTRIBUTE_BYTES * of_vertices.count_ones().max(1);
     let stride = id_offset + if slots == of_vertices { 0 } else { ATTRIBUTE_BYTES };
 
-    let rings = system::RINGS.map(|register| builder.register(register));
-    let rings = builder.vector(&rings);
-    let mut words = load_descriptor(builder, rings, ATTRIBUTE_RING_ENTRY);
+    let mut words = load_ring(builder);
     words[1] = builder.binary_with(Op::Or, words[1], stride << 16);
     let descriptor = builder.vector(&words);
     let (offset, info) = (builder.register(system::RING_OFFSET), builder.register(system::WAVE_INFO));
@@ -192,23 +199,26 @@ fn store_attributes(builder: &mut Builder, wave: WaveSize, outputs: &Outputs, sl
         builder.ring_store(descriptor, record, offset, constant, data);
     };
 
-    if of_vertices != 0 {
-        // Eight lanes fill a cache line, which then need not be read. The ring has room for them.
-        let vertices = count(builder, Counted::Vertices);
-        let more = builder.binary_with(Op::Add, vertices, 7);
-        let rounded = builder.binary_with(Op::And, more, !7);
-        in_lanes(builder, rounded, |builder| {
-            for (slot, index) in ones(of_vertices.into()).zip(0..) {
-                store(builder, ATTRIBUTE_BYTES * index, outputs.varyings[slot]);
-            }
-        });
+    let store_vertices = |builder: &mut Builder| {
+        for (slot, index) in ones(of_vertices.into()).zip(0..) {
+            store(builder, ATTRIBUTE_BYTES * index, outputs.varyings[slot]);
+        }
+    };
+    // Eight lanes fill a cache line, which then need not be read. The ring has room for them.
+    let vertices = count(builder, Counted::Vertices);
+    let more = builder.binary_with(Op::Add, vertices, 7);
+    let rounded = builder.binary_with(Op::And, more, !7);
+    if slots == of_vertices {
+        return in_lanes(builder, rounded, store_vertices);
     }
-    if slots != of_vertices {
-        let (primitives, id) = (count(builder, Counted::Primitives), builder.register(system::PRIMITIVE_ID));
-        in_lanes(builder, primitives, |builder| {
-            store(builder, id_offset, [id, Value::UNDEF, Value::UNDEF, Value::UNDEF])
-        });
-    }
+    // Nested, so that the descriptor is put together once. An id in a record without a primitive is not read.
+    let primitives = count(builder, Counted::Primitives);
+    let records = builder.binary(Op::MaxU, rounded, primitives);
+    in_lanes(builder, records, |builder| {
+        let id = builder.register(system::PRIMITIVE_ID);
+        store(builder, id_offset, [id, Value::UNDEF, Value::UNDEF, Value::UNDEF]);
+        in_lanes(builder, rounded, store_vertices);
+    });
 }
 
 fn export_positions(builder: &mut Builder, outputs: &Outputs, linkage: &VertexLinkage) {

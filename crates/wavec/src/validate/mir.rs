@@ -111,6 +111,21 @@ pub fn check(program: &Program, scc_sources: &SccSources) -> Verdict {
     Ok(())
 }
 
+fn jump(registers: &[Operand], sources: &[Operand]) -> Verdict {
+    require!(sources[0].is_sgpr() && sources[0].len == 2, "its address is not a pair of SGPRs");
+    for (index, (register, argument)) in registers.iter().zip(&sources[1..]).enumerate() {
+        require!(register.kind == OperandKind::Fixed, "an argument has no fixed register");
+        let place = register.register();
+        require!(
+            place.dwords() == 1 && (place.is_vgpr() || place.code() < isa::Operand::VCC_LO.code()),
+            "an argument is not for one ordinary register"
+        );
+        require!(!registers[..index].contains(register), "two arguments are for one register");
+        require!(place.is_vgpr() || !argument.is_vgpr(), "a VGPR is passed to an SGPR");
+    }
+    Ok(())
+}
+
 impl<'a> Walk<'a> {
     /// Checks what needs no context, and finds the labels.
     fn survey(&mut self, position: usize, inst: &Inst) -> Verdict {
@@ -139,6 +154,14 @@ impl<'a> Walk<'a> {
             Opcode::Edge(_) => results.is_empty(),
         };
         require!(has_its_form, "its operands do not suit its opcode");
+        if inst.opcode == Opcode::Jump {
+            jump(results, sources)?;
+        }
+        let is = |operand: &Operand, class| operand.is_temp() && self.program.class(operand.id) == class;
+        if inst.opcode == Opcode::Copy && is(&results[0], Class::Linear) {
+            let is_half = sources[0].is_high() || is(&sources[0], Class::Half);
+            require!(!is_half, "a linear VGPR starts with a value of another size");
+        }
         if let Opcode::Label | Opcode::Edge(_) = inst.opcode {
             require!(graphs_of(inst).next().is_some(), "it is in neither graph");
             let known = self.positions.get_mut(inst.imm as usize).ok_or("there is no such label")?;

@@ -137,7 +137,10 @@ fn relation(node: &Node, foreign: Relation) -> Verdict {
 
 fn attribute(node: &Node, parts: u8) -> Verdict {
     let Attribute { slot, channel, part } = Attribute::unpack(node.imm);
-    require!(slot < 64 && channel < 4 && part < parts, "there is no such attribute");
+    require!(
+        usize::from(slot) < crate::abi::Varying::SLOTS && channel < 4 && part < parts,
+        "there is no such attribute"
+    );
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! The attributes of HIR nodes and declarations.
 
 use super::names_scope;
-use crate::abi::DescriptorKind;
+use crate::abi::{DepthBound, DescriptorKind, ExportRegisters, FragmentLinkage, Varying, VertexLinkage};
 use crate::hir::{
     Access, AtomicOp, Attribute, Barrier, Binding, Derivative, Export, Fetch, FloatMode, ImageKind, ImageOp, Interface,
     Node, Op, Scan, ScanKind, Space, Stage, Wmma, WmmaKind,
@@ -29,6 +29,54 @@ pub fn of_interface(syntax: &mut impl Syntax, interface: &mut Interface) {
     syntax.flag("flush_denormals_16_64", flush_denormals_16_64);
     syntax.flag("toward_zero_32", toward_zero_32);
     syntax.flag("toward_zero_16_64", toward_zero_16_64);
+    match interface.stage {
+        Stage::Vertex => of_vertex_shader(syntax, &mut interface.vertex),
+        Stage::Fragment => of_fragment_shader(syntax, &mut interface.fragment),
+        _ => {}
+    }
+}
+
+/// A mask of the slots of varyings.
+fn slots(syntax: &mut impl Syntax, name: &str, mask: &mut u64) {
+    let mut number = mask.cast_signed();
+    syntax.number_or(name, &mut number, 0, 0..=(1 << Varying::SLOTS) - 1);
+    *mask = number.cast_unsigned();
+}
+
+fn of_vertex_shader(syntax: &mut impl Syntax, linkage: &mut VertexLinkage) {
+    syntax.flag("prolog", &mut linkage.has_prolog);
+    linkage.inputs.0 = (0..4).fold(0, |inputs, index| {
+        let mut word = (linkage.inputs.0 >> (32 * index)) as u32;
+        syntax.number(&format!("inputs{index}"), &mut word);
+        inputs | u128::from(word) << (32 * index)
+    });
+    slots(syntax, "varyings", &mut linkage.varyings);
+    syntax.flag("point_size", &mut linkage.has_point_size);
+    syntax.flag("layer", &mut linkage.has_layer);
+    syntax.flag("viewport", &mut linkage.has_viewport);
+    syntax.number_or("clip", &mut linkage.clip_distances, 0, 0..=8);
+    syntax.number_or("cull", &mut linkage.cull_distances, 0, 0..=8 - i64::from(linkage.clip_distances));
+}
+
+fn of_fragment_shader(syntax: &mut impl Syntax, linkage: &mut FragmentLinkage) {
+    slots(syntax, "flat", &mut linkage.flat);
+    slots(syntax, "halves", &mut linkage.halves);
+    syntax.number("colors", &mut linkage.outputs.colors);
+    syntax.flag("depth", &mut linkage.outputs.depth);
+    syntax.flag("stencil", &mut linkage.outputs.stencil);
+    syntax.flag("sample_mask", &mut linkage.outputs.sample_mask);
+    syntax.flag("discards", &mut linkage.outputs.discards);
+    syntax.flag("epilog", &mut linkage.has_epilog);
+    let ExportRegisters { spi_shader_col_format, spi_shader_z_format, cb_shader_mask } = &mut linkage.exports;
+    syntax.number("col_format", spi_shader_col_format);
+    syntax.number("z_format", spi_shader_z_format);
+    syntax.number("shader_mask", cb_shader_mask);
+    let mut bound = linkage.depth_bound as u8;
+    syntax.number_or("depth_bound", &mut bound, 0, 0..=2);
+    linkage.depth_bound = [DepthBound::Any, DepthBound::Less, DepthBound::Greater][usize::from(bound)];
+    syntax.flag("early_tests", &mut linkage.tests_early);
+    syntax.flag("post_depth_coverage", &mut linkage.has_post_depth_coverage);
+    syntax.flag("per_sample", &mut linkage.per_sample);
 }
 
 pub fn of_binding(syntax: &mut impl Syntax, binding: &mut Binding) {

@@ -120,3 +120,32 @@ fn whole_wave_mode() {
         ("exec = s_mov_b32 %m_saved", "", "whole-wave mode has not ended"),
     ]);
 }
+
+#[test]
+fn the_forms_of_a_jump_and_of_the_start_of_a_linear_vgpr() {
+    const PART: &str = "
+        %s = argument s0
+        %v = argument v0
+        %h = v_cvt_f16_f32 %v
+        %l_started = copy %v
+        %l_empty = copy _
+        %s_addressx2 = s_mov_b64 0
+        v0, v1, s4 = jump %s_addressx2, %l_started, _, %s
+    ";
+    check(PART, |_| ()).unwrap();
+    for (old, new, reason) in [
+        ("jump %s_addressx2", "jump %s", "not a pair of SGPRs"),
+        ("v0, v1, s4", "v0, v0, s4", "two arguments are for one register"),
+        ("v0, v1, s4", "v0, v1, m0", "not for one ordinary register"),
+        ("v0, v1, s4", "v0, %v_other, s4", "no fixed register"),
+        ("_, %s", "_, %v", "a VGPR is passed to an SGPR"),
+        ("_, %s", "_", "do not suit its opcode"),
+        ("copy %v", "copy %h", "another size"),
+        ("copy %v", "copy %s_addressx2", "do not suit its opcode"),
+        ("copy %v", "copy %v, %v", "do not suit its opcode"),
+        ("%l_empty =", "%l_started, %l_empty =", "do not suit its opcode"),
+        ("%l_empty =", "%l_started =", "defined twice"),
+    ] {
+        assert_fires(check(&edited(PART, old, new), |_| ()), reason);
+    }
+}
