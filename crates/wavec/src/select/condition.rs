@@ -289,14 +289,18 @@ impl Selection<'_> {
     /// Deactivates the lanes in which a term fails. Gives the exec of before, if `saves`.
     pub(super) fn narrow_exec(&mut self, terms: &Terms, saves: bool) -> Operand {
         let mut saved = if saves { self.flow.exec_copy } else { Some(Operand::NONE) };
+        let mut is_full = self.flow.exec_copy == Some(int(-1));
         for &Term { condition: term, is_compared } in terms {
+            let was_full = std::mem::take(&mut is_full);
             if is_compared {
                 saved = saved.or_else(|| Some(self.exec_copy()));
                 self.compare_lanes(&self.hir[term.value], term.is_negated, self.exec());
                 continue;
             }
             let mask = self.operand(term.value);
-            if saved.is_some() {
+            if was_full && !term.is_negated {
+                self.set_exec(mask);
+            } else if saved.is_some() {
                 let op = if term.is_negated { MaskOp::AND_NOT } else { MaskOp::AND };
                 self.mask_op_into(op, self.exec(), &[self.exec(), mask]);
             } else {

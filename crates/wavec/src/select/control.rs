@@ -37,6 +37,7 @@ impl Flow {
     pub fn new(function: &Function, facts: &Facts, wave: WaveSize) -> Self {
         let is_work = |node: &Node| match node.op {
             Op::End => function[function.scopes[node.imm as usize].start].op == Op::Loop,
+            Op::Exit => false,
             op => op.class() != hir::Class::Control,
         };
         let invocations: u32 = function.interface.workgroup_size.iter().product();
