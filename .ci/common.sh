@@ -29,6 +29,25 @@ prepare_cases() {
     done
 }
 
+# These draws expect what lavapipe does where Vulkan asks for something else; see docs/emulator.md.
+disputed_draws='/(color-11-|color-20-|color-21-|texture-2darray-lod-offset-linear/)'
+
+# check_draws 'OPTIONS OF wavec run' ARGUMENTS OF check...: all draws with just a vertex and a fragment shader must
+# pass, but for the disputed ones, which must run and give other results.
+check_draws() {
+    unpack cases draw
+    local all report
+    all=$(find "$unpacked/cases/draw" -name '*.json' | grep -v -E '/draw/(geom|tess)-' | LC_ALL=C sort)
+    mapfile -t agreed < <(grep -v -E "$disputed_draws" <<<"$all")
+    mapfile -t disputed < <(grep -E "$disputed_draws" <<<"$all")
+    check_cases "$@" "${agreed[@]}"
+    report=$(check_cases "$1" "${disputed[@]}" || true)
+    if [[ $report != *$'\n0 passed, 8 failed' || $report == *'exit status'* ]]; then
+        printf 'The disputed draws should run, and give other results:\n%s\n' "$report" >&2
+        exit 1
+    fi
+}
+
 # check_cases 'OPTIONS OF wavec run' ARGUMENTS OF check...: prints the failures and the totals.
 check_cases() {
     local run="${target@Q}/debug/wavec run {case} --target gfx1100 --wave {wave} --out {out} $1"

@@ -2,7 +2,7 @@
 
 use super::{
     Abi, BufferName, DescriptorKind, KernelArgument, KernelArgumentKind, Layout, PROLOG_SGPRS, PixelInputs, UserSgpr,
-    vertex_system,
+    Varying, vertex_system,
 };
 use crate::analysis::Facts;
 use crate::hir::{Binding, Function, Input, Node, Op, Stage, Value};
@@ -96,6 +96,12 @@ impl Arguments {
         self.reads_instance = function.interface.vertex.has_prolog || facts.registers.iter().any(is_instance);
         if function.interface.stage == Stage::Fragment {
             self.pixel_inputs = PixelInputs::new(is_read);
+            if facts.attributes.count_ones() > Varying::LIMIT {
+                return Err(Error::new(
+                    ErrorKind::Limit,
+                    "the inputs and built-ins are beyond the limit of 32 vectors",
+                ));
+            }
         }
         self.user_sgprs.clear();
         self.kernel_arguments.clear();
