@@ -2,7 +2,7 @@
 
 use super::dominators::{Dominators, Region};
 use super::{Verdict, require, signature};
-use crate::hir::{Class, Function, Node, Op, Scope, ScopeId, VARIADIC, Value};
+use crate::hir::{Access, Class, Function, Node, Op, Scope, ScopeId, VARIADIC, Value};
 use crate::text;
 use wavec_isa::WaveSize;
 
@@ -38,6 +38,8 @@ struct Walk<'a> {
     function: &'a Function,
     /// For each node, the `Else` or `End` that hides it.
     hidden_by: Vec<Value>,
+    /// For each node, whether an effect or a branch depends on it.
+    is_read: Vec<bool>,
     /// For each node that was passed, its region.
     regions: Vec<Option<Region>>,
     dominators: Dominators,
@@ -56,6 +58,7 @@ pub fn check(function: &Function, wave: WaveSize) -> Result<(), Fault> {
     let mut walk = Walk {
         function,
         hidden_by: hiding_nodes(function),
+        is_read: read_nodes(function),
         regions: Vec::new(),
         dominators: Dominators::new(),
         region: Some(Dominators::ENTRY),
@@ -73,6 +76,20 @@ pub fn check(function: &Function, wave: WaveSize) -> Result<(), Fault> {
 fn has_arguments(function: &Function, node: &Node) -> bool {
     (node.op.arity() != VARIADIC || node.args[0].index() + node.args[1].index() <= function.lists.len())
         && function.args(node).iter().all(|arg| arg.index() < function.nodes.len())
+}
+
+fn read_nodes(function: &Function) -> Vec<bool> {
+    let is_root = |node: &Node| match node.op.class() {
+        Class::Read => Access::from_bits_truncate(node.flags).contains(Access::VOLATILE),
+        class => matches!(class, Class::Effect | Class::Control),
+    };
+    let mut pending: Vec<&Node> = function.nodes.iter().filter(|node| is_root(node)).collect();
+    let mut is_read = vec![false; function.nodes.len()];
+    while let Some(node) = pending.pop() {
+        let unseen = function.args(node).iter().filter(|arg| !std::mem::replace(&mut is_read[arg.index()], true));
+        pending.extend(unseen.map(|&arg| &function[arg]));
+    }
+    is_read
 }
 
 fn hiding_nodes(function: &Function) -> Vec<Value> {
@@ -99,6 +116,8 @@ impl Walk<'_> {
         }
         require!(self.region.is_some() || matches!(node.op, Op::Else | Op::End), "no path reaches it");
         match node.op {
+            // An unrolled loop's exits carry all that it has defined, in case something reads it.
+            Op::Escape if !self.is_read[here.index()] => Ok(()),
             Op::Escape => self.dominates(args[0], here),
             Op::Phi => self.phi(here, node),
             Op::LoopPhi => self.loop_phi(node),
