@@ -358,7 +358,8 @@ impl Selection<'_> {
             Op::If => !scope.facts.falls_through[scope.edge],
             _ => !scope.facts.is_crossed,
         };
-        if taken == Taken::Always && !ignores_exec && !(scope.is_last && !scope.has_second_arm_ahead()) {
+        let has_work_left = !scope.is_last || scope.has_second_arm_ahead();
+        if taken == Taken::Always && has_work_left && !ignores_exec {
             self.set_exec(int(0));
         }
         let flags = if taken == Taken::Always { Flags::LINEAR } else { Flags::LINEAR | Flags::OPTIONAL };

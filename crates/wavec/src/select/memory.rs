@@ -268,8 +268,10 @@ impl<'a> Selection<'a> {
         let offset = self.offset_of(node.args[1]);
         let (address, first) = self.lds_address(offset, group.start, |first| unit_for(first).is_some());
         let unit = unit_for(first).unwrap_or(group.bytes);
-        let fields =
-            Memory { offset: (first / unit | ((first + distance) / unit) << 8).cast_signed(), ..Default::default() };
+        let fields = Memory {
+            offset: ((first / unit) | (((first + distance) / unit) << 8)).cast_signed(),
+            ..Default::default()
+        };
         let op = TWO_ADDRESS_OPS[usize::from(is_store)][usize::from(group.bytes == 8)][usize::from(unit > group.bytes)];
         (op, Place { path: Path::Lds, sources: SmallVec::from_slice(&[address]), fields })
     }
