@@ -151,7 +151,7 @@ impl Entry<'_> {
         let node = &self.source[value];
         match self.copies[value.index()] {
             UNMAPPED if node.op == Op::Register && node.imm == Register::Frame.operand().code().into() => self.frame,
-            UNMAPPED if self.analysis.is_recomputed(value) => self.replay(node),
+            UNMAPPED if node.op == Op::Register || self.analysis.is_recomputed(value) => self.replay(node),
             // An escaping value, on an edge that does not lead to its use.
             UNMAPPED => self.builder.undef(node.ty),
             copy => self.builder.visible(copy),

@@ -158,7 +158,7 @@ impl Cells {
     /// Makes the changes of a level that has closed part of the present one.
     pub fn keep_changes(&mut self, inner: Level) {
         let mut kept = inner.journal as usize;
-        for index in kept..self.journal.len() {
+        for index in inner.journal as usize..self.journal.len() {
             let change = self.journal[index];
             let cell = &mut self.cells[change.cell as usize];
             cell.logged = change.logged;
