@@ -4,12 +4,14 @@
 //! behaviour, and their float arithmetic is exact, so there is one right result.
 
 mod assemble;
+mod damage;
 mod generate;
 mod interpret;
 mod program;
 mod run;
 mod shrink;
 
+pub use damage::damage;
 pub use run::Trial;
 
 /// A seed for which the compiled program went wrong.

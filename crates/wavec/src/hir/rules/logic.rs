@@ -142,7 +142,7 @@ impl Builder {
             _ => return None,
         };
         let joined = self.binary(op, condition, inner[0]);
-        Some(self.intern(Node::new(Op::Select, self.ty(then), [joined, inner[1], inner[2]], 0)))
+        Some(self.select(joined, inner[1], inner[2]))
     }
 
     /// `a < b ? a : b` and its like.
