@@ -107,3 +107,10 @@ fn levels_are_queried_and_biased() {
     bind_levels(&mut draw, "2D", 1);
     draw.run().expect(|x, y| is_in_corner(x, y).then_some([4.0, 6.0, 3.0, 1.0]));
 }
+
+#[test]
+fn a_lowest_level_holds_with_a_bias_an_offset_and_gradients() {
+    let mut draw = Draw::triangle(CORNER, "lowest_level");
+    bind_levels(&mut draw, "2D", 1);
+    draw.run().expect(|x, y| is_in_corner(x, y).then(|| [1, 2, 0, 2].map(|level| (x / 2).max(level) as f32)));
+}

@@ -102,7 +102,7 @@ fn is_accepted(capability: Capability) -> bool {
         | InputAttachmentArrayDynamicIndexing | InputAttachmentArrayNonUniformIndexing
         | InterpolationFunction | MultiViewport | MultiView | DrawParameters | StorageInputOutput16
         | ShaderLayer | ShaderViewportIndex | ShaderViewportIndexLayerEXT | DemoteToHelperInvocation
-        | StencilExportEXT | SampleMaskPostDepthCoverage);
+        | MinLod | StencilExportEXT | SampleMaskPostDepthCoverage);
     #[rustfmt::skip]
     let of_other_stages = matches!(capability,
         Geometry | Tessellation | TessellationPointSize | GeometryPointSize | GeometryStreams | TransformFeedback

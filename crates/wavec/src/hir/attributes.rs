@@ -228,6 +228,8 @@ bitflags::bitflags! {
         const LOD_ZERO = 32;
         /// A texel buffer: the one address word is an index.
         const TEXEL_BUFFER = 64;
+        /// The last word is the lowest level that a sample without `LOD` may use.
+        const MIN_LOD = 128;
     }
 }
 

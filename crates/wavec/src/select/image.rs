@@ -18,6 +18,13 @@ const SAMPLES: [[Op; 5]; 4] = [
     [image_sample_o, image_sample_b_o, image_sample_d_o, image_sample_l_o, image_sample_lz_o],
     [image_sample_c_o, image_sample_c_b_o, image_sample_c_d_o, image_sample_c_l_o, image_sample_c_lz_o],
 ];
+/// The first three columns of that, with a lowest level.
+const CLAMPED_SAMPLES: [[Op; 3]; 4] = [
+    [image_sample_cl, image_sample_b_cl, image_sample_d_cl],
+    [image_sample_c_cl, image_sample_c_b_cl, image_sample_c_d_cl],
+    [image_sample_cl_o, image_sample_b_cl_o, image_sample_d_cl_o],
+    [image_sample_c_cl_o, image_sample_c_b_cl_o, image_sample_c_d_cl_o],
+];
 /// By offset and comparison. Vulkan gathers from the base level.
 const GATHERS: [Op; 4] = [image_gather4_lz, image_gather4_c_lz, image_gather4_lz_o, image_gather4_c_lz_o];
 
@@ -46,11 +53,13 @@ fn opcode(image: ImageOp) -> Op {
     let has = |flag| image.flags.contains(flag);
     let variant = 2 * usize::from(has(ImageFlags::OFFSET)) + usize::from(has(ImageFlags::COMPARE));
     let levels = [ImageFlags::BIAS, ImageFlags::GRADIENTS, ImageFlags::LOD, ImageFlags::LOD_ZERO];
+    let level = levels.into_iter().position(has).map_or(0, |level| level + 1);
     match image.kind {
         ImageKind::Load => [image_load, image_load_mip][usize::from(has(ImageFlags::LOD))],
         ImageKind::Store => [image_store, image_store_mip][usize::from(has(ImageFlags::LOD))],
         ImageKind::Atomic => ATOMICS[usize::from(image.detail)],
-        ImageKind::Sample => SAMPLES[variant][levels.into_iter().position(has).map_or(0, |level| level + 1)],
+        ImageKind::Sample if has(ImageFlags::MIN_LOD) => CLAMPED_SAMPLES[variant][level],
+        ImageKind::Sample => SAMPLES[variant][level],
         ImageKind::Gather => GATHERS[variant],
         ImageKind::QueryLod => image_get_lod,
     }

@@ -142,6 +142,10 @@ impl Selection<'_> {
         self.quads.has_helpers = true;
         if is_top_level && !self.quads.is_whole {
             self.make_exact(here);
+        } else if is_top_level && !self.has_parked_lanes() {
+            // A quad of nothing but helpers would still load and sample.
+            self.mask_op_into(MaskOp::WHOLE_QUADS, self.exec(), &[self.quads.exact]);
+            self.flow.exec_copy = None;
         }
     }
 

@@ -192,7 +192,10 @@ fn image(node: &Node, types: &Types) -> Verdict {
         },
         _ => (&[B128], B32),
     };
-    let single_words = flags & (ImageFlags::OFFSET | ImageFlags::BIAS | ImageFlags::COMPARE | ImageFlags::LOD);
+    let may_clamp = kind == ImageKind::Sample && !flags.intersects(ImageFlags::LOD | ImageFlags::LOD_ZERO);
+    require!(may_clamp || !flags.contains(ImageFlags::MIN_LOD), "it cannot have a lowest level");
+    let single_words =
+        flags & (ImageFlags::OFFSET | ImageFlags::BIAS | ImageFlags::COMPARE | ImageFlags::LOD | ImageFlags::MIN_LOD);
     let gradients = if flags.contains(ImageFlags::GRADIENTS) { 2 * dim.axes() } else { 0 };
     let coordinates =
         if kind == ImageKind::QueryLod { dim.axes() + u8::from(dim == Dim::Cube) } else { dim.coordinates() };

@@ -22,6 +22,7 @@ pub struct Image {
 pub struct Extras {
     pub bias: Option<Id>,
     pub lod: Option<Id>,
+    pub min_lod: Option<Id>,
     pub gradients: Option<[Id; 2]>,
     pub offset: Option<Id>,
     /// Of the four texels of a gather.
@@ -41,6 +42,7 @@ impl Extras {
             match Mask::from_bits_retain(bit) {
                 Mask::BIAS => extras.bias = Some(next()?),
                 Mask::LOD => extras.lod = Some(next()?),
+                Mask::MIN_LOD => extras.min_lod = Some(next()?),
                 Mask::GRAD => extras.gradients = Some([next()?, next()?]),
                 Mask::CONST_OFFSET | Mask::OFFSET => extras.offset = Some(next()?),
                 Mask::CONST_OFFSETS | Mask::OFFSETS => extras.offsets = Some(next()?),

@@ -47,8 +47,10 @@ impl Translator<'_> {
         let is_implicit = kind != ImageKind::Gather && extras.lod.is_none() && extras.gradients.is_none();
         if is_implicit {
             self.require_fragment(&op)?;
-        } else if extras.bias.is_some() {
-            return Err(unsupported(format_args!("Op{op:?} with a bias")));
+        }
+        let may_clamp = kind == ImageKind::Sample && extras.lod.is_none();
+        if (extras.bias.is_some() && !(may_clamp && is_implicit)) || (extras.min_lod.is_some() && !may_clamp) {
+            return Err(unsupported(format_args!("Op{op:?} with these image operands")));
         }
         // The level does not depend on the layer, so a query has none.
         let image =
@@ -135,8 +137,19 @@ impl Translator<'_> {
             None => ImageFlags::LOD_ZERO,
         };
         flags.set(ImageFlags::COMPARE, reference.is_some());
+        let min_lod = extras.min_lod.map(|id| self.image_operand(id, 1, true)).transpose()?;
+        flags.set(ImageFlags::MIN_LOD, min_lod.is_some());
         flags.set(ImageFlags::BIAS, bias.is_some());
-        Ok((bias.into_iter().chain(reference).chain(gradients).chain(coordinates).chain(lod).collect(), flags))
+        Ok((
+            bias.into_iter()
+                .chain(reference)
+                .chain(gradients)
+                .chain(coordinates)
+                .chain(lod)
+                .chain(min_lod.unwrap_or_default())
+                .collect(),
+            flags,
+        ))
     }
 
     /// No offset word, one, or four for a gather that has an offset for each texel.
