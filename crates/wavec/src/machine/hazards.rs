@@ -29,12 +29,15 @@ pub(super) enum Spacer {
     ScalarRead,
 }
 
+/// The allocator keeps this SGPR for saving exec, so reading it cannot be a hazard itself.
+const NEVER_A_MASK: Operand = Operand::sgpr(104, 1);
+
 impl Spacer {
     pub fn inst(self) -> Option<Inst> {
         match self {
             Self::None => None,
             Self::Nop => Some(Inst::immediate(Op::v_nop, 0)),
-            Self::ScalarRead => Some(Inst::new(Op::v_cmp_eq_u32, &[Operand::NULL], &[Operand::sgpr(0, 1); 2])),
+            Self::ScalarRead => Some(Inst::new(Op::v_cmp_eq_u32, &[Operand::NULL], &[NEVER_A_MASK; 2])),
         }
     }
 }

@@ -113,6 +113,6 @@ fn lds_direct() {
 fn a_jump_leaves_nothing_open() {
     let leave = Inst::new(Op::s_setpc_b64, &[], &[Operand::sgpr(0, 2)]);
     let found = lines(&[&[load(9), select(Operand::sgpr(2, 2)), leave]], &WAVE64);
-    assert_eq!(found[2..4], ["s_waitcnt vmcnt(0)", "v_cmp_eq_u32_e64 null, s0, s0"]);
+    assert_eq!(found[2..4], ["s_waitcnt vmcnt(0)", "v_cmp_eq_u32_e64 null, s104, s104"]);
     assert!(found[4].contains("depctr_sa_sdst(0)") && found[4].contains("depctr_va_vdst(0)"));
 }
