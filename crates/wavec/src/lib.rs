@@ -1,15 +1,28 @@
 //! A fast shader compiler for AMD GPUs: SPIR-V in, machine code out.
-
-#[allow(dead_code)]
-pub(crate) mod machine;
+//!
+//! ```
+//! use wavec::{Chip, Compiler, Options, WaveSize};
+//!
+//! let spirv = std::fs::read("../../examples/saxpy.spv")?;
+//! let mut options = Options::new(Chip::GFX1100);
+//! options.wave = WaveSize::W32;
+//! let shader = Compiler::new().compile(&spirv, &options)?;
+//! assert!(shader.listing()?.contains("s_endpgm"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Compiler`] keeps its buffers between compilations, so keep one for each thread. It makes a
+//! [`Shader`] from SPIR-V, a prolog or an epilog ([`Part`]) from a key, and a [`RayProgram`] from a
+//! [`RayPipeline`]. Their code comes with what a driver needs to launch it, in the terms of [`abi`].
+//! Input that is refused gives an [`Error`], never a panic.
 
 pub mod abi;
 mod analysis;
 mod code_object;
 mod error;
 mod front;
-#[allow(dead_code, unused_imports)]
 mod hir;
+mod machine;
 mod mir;
 mod options;
 mod part;

@@ -113,6 +113,7 @@ impl Compiler {
         self.validator.reset(options);
         self.builder.reset(options.wave, expected_nodes);
         self.builder.convert_ifs = options.debug.runs(Pass::IfConversion);
+        self.builder.buffers_are_checked = options.abi.checks_bounds();
     }
 
     /// HIR to words. Gives the registers that they use, and the size of the instructions.
@@ -128,7 +129,7 @@ impl Compiler {
         let (function, Options { chip, wave, debug, .. }) = (&self.builder.function, options);
         facts.analyze(function, *wave);
         arguments.plan(function, facts, options)?;
-        merges.plan(function, facts, arguments, debug.runs(Pass::Merge));
+        merges.plan(function, facts, arguments, options);
         self.selector.select(select::Input { chip, wave: *wave, function, facts, arguments, plan: merges }, program);
         validator.remember(program);
         liveness.remove_dead_code(program);

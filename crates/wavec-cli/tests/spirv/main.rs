@@ -3,6 +3,7 @@
 mod arithmetic;
 mod assembler;
 mod control;
+mod decorations;
 mod memory;
 mod refusals;
 mod rig;

@@ -52,6 +52,13 @@ pub enum Abi {
     Hsa,
 }
 
+impl Abi {
+    /// Whether descriptors hold the sizes of their buffers.
+    pub(crate) fn checks_bounds(self) -> bool {
+        self == Self::Vulkan
+    }
+}
+
 /// What the driver puts in a user SGPR. Short addresses are the low 32 bits.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum UserSgpr {

@@ -5,7 +5,7 @@
 //! before what they use; a worklist catches up where a loop makes a later node live.
 
 use super::{Facts, NONE, NodeFacts, ScopeFacts, Traits};
-use crate::hir::{Access, Class, Function, Input, Node, Op, Space, Value};
+use crate::hir::{Access, Barrier, Class, Function, Input, Node, Op, Space, Value};
 
 const UNVISITED_SCOPE: ScopeFacts = ScopeFacts {
     is_live: false,
@@ -20,6 +20,12 @@ const UNVISITED_SCOPE: ScopeFacts = ScopeFacts {
 
 fn is_volatile_read(node: &Node) -> bool {
     Access::from_bits_truncate(node.flags).contains(Access::VOLATILE)
+}
+
+/// Whether a read may see another wave's write without a barrier, so that a loop can wait for it.
+fn can_be_polled(node: &Node) -> bool {
+    Access::from_bits_truncate(node.flags).contains(Access::COHERENT)
+        || (node.op == Op::Load && node.memory().space == Space::Shared)
 }
 
 impl Facts {
@@ -53,6 +59,8 @@ impl Facts {
                     self.nodes[index].uses += 1;
                     self.writes_memory |= match node.op {
                         Op::Store | Op::Atomic => matches!(node.memory().space, Space::Buffer | Space::Global),
+                        // What other waves wrote is as little in the scalar cache as this one's stores.
+                        Op::Barrier => Barrier::from_bits_retain(node.imm).contains(Barrier::ACQUIRE | Barrier::DEVICE),
                         op => op == Op::ImageWrite,
                     };
                 }
@@ -62,10 +70,22 @@ impl Facts {
             }
             if self.nodes[index].uses > 0 {
                 self.visit(function, here, here);
+            } else if node.op.class() == Class::Read && can_be_polled(node) {
+                self.keep_loop_around(function, scope, Value(here.0 - 1));
             }
             while let Some(late) = self.worklist.pop() {
-                self.visit(function, late, here);
+                self.visit(function, late, Value(here.0 - 1));
             }
+        }
+    }
+
+    /// Makes the innermost loop around `scope` live, if there is one.
+    fn keep_loop_around(&mut self, function: &Function, mut scope: u32, sweep: Value) {
+        while !self.scopes[scope as usize].is_live {
+            if function[function.scopes[scope as usize].start].op == Op::Loop {
+                return self.enliven(function, scope, sweep);
+            }
+            scope = self.scopes[scope as usize].parent;
         }
     }
 

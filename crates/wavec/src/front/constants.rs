@@ -1,12 +1,12 @@
 //! Constants, made on first use, with their specializations.
 
 use super::errors::{first, invalid, mistyped, require, split, unsupported};
-use super::types::Scalar;
+use super::types::{Scalar, Shape};
 use super::values::{Entry, Kind};
 use super::{Result, Translator};
 use crate::hir::{self, Builder, Value};
 use crate::{Error, ErrorKind, SpecValue};
-use spirv::{Decoration, Op};
+use spirv::{Decoration, Op, StorageClass};
 use wavec_spirv::{Id, Instruction, Type};
 
 /// The operands of a constant's declaration that are other constants.
@@ -105,6 +105,12 @@ impl Translator<'_> {
             (Op::ConstantComposite | Op::SpecConstantComposite, _) => return self.construct(result, operands),
             (Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT, _) => {
                 return self.replicate(result, first::<1>(operands)?[0]);
+            }
+            // The first workgroup variable has the address zero.
+            (Op::ConstantNull, _)
+                if matches!(self.types[result.ty].shape, Shape::Pointer { class: StorageClass::Workgroup, .. }) =>
+            {
+                return self.filled(result, |builder, _| builder.word(u32::MAX));
             }
             (Op::ConstantNull, _) => return self.filled(result, zero),
             (Op::Undef, _) => return self.filled(result, undef),

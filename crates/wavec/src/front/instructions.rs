@@ -71,6 +71,7 @@ impl Translator<'_> {
         let (a, b) = (self.value(a)?, self.value(b)?);
         self.begin_floats(result.scalar, id);
         let result = self.direct(direct, result, [a, b])?;
+        let result = self.flushed(result);
         self.values.define(id, result)
     }
 
@@ -79,6 +80,7 @@ impl Translator<'_> {
         let result = self.value_type(ty)?;
         self.begin_floats(result.scalar, id);
         let result = self.glsl(code, result, operands)?;
+        let result = self.flushed(result);
         self.values.define(id, result)
     }
 
@@ -137,13 +139,15 @@ impl Translator<'_> {
             }
             _ if super::ray::queried_property(op).is_some() => self.ray_operation(op, ty, operands),
             FConvert if self.module.may_use(Decoration::FPRoundingMode) => self.rounded_conversion(ty, id, operands),
-            _ => {
-                if is_in(FNegate, Dot) || op == FmaKHR {
-                    let scalar = self.value_type(ty)?.scalar;
-                    self.begin_floats(scalar, id);
+            _ if is_in(FNegate, Dot) || matches!(op, FmaKHR | FConvert) => {
+                let scalar = self.value_type(ty)?.scalar;
+                self.begin_floats(scalar, id);
+                if op == FmaKHR {
+                    self.builder.float_flags |= FloatFlags::PRECISE;
                 }
-                self.pure_operation(op, ty, operands)
+                self.pure_operation(op, ty, operands).map(|result| self.flushed(result))
             }
+            _ => self.pure_operation(op, ty, operands),
         }
     }
 

@@ -9,12 +9,16 @@ use crate::hir::{Binding, FloatFlags, FloatMode, Stage};
 use crate::{Error, ErrorKind, Options};
 use smallvec::SmallVec;
 use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, FPFastMathMode, Op, StorageClass};
+use std::ops::RangeInclusive;
 use wavec_spirv::{EntryPoint, Id, Instruction, Module, Type};
 
 /// The descriptors that an inferred layout gives an unsized array.
 const UNSIZED_ARRAY_COUNT: u32 = 1024;
 /// `DotProductFloat16AccFloat32VALVE`, which the `spirv` crate does not know.
 const MIXED_FLOAT_DOT_PRODUCT: u32 = 6912;
+/// `ShaderNonUniform`, up to the last of those that declare it implicitly.
+const NON_UNIFORM_CAPABILITIES: RangeInclusive<u32> =
+    Capability::ShaderNonUniform as u32..=Capability::StorageTexelBufferArrayNonUniformIndexing as u32;
 
 /// Settings that change what instructions mean.
 #[derive(Clone, Copy, Default)]
@@ -26,6 +30,8 @@ pub struct Modes {
     pub has_float_decorations: bool,
     /// The default flags for 16, 32 and 64 bits.
     float_flags: [FloatFlags; 3],
+    /// The float widths with `DenormFlushToZero`, or-ed together.
+    pub flushed_widths: u32,
 }
 
 impl Modes {
@@ -39,9 +45,9 @@ impl Modes {
             let refuse = |name: &dyn std::fmt::Debug| {
                 Err(unsupported(format_args!("the capability {name:?}")).at_word(setting.offset as usize))
             };
+            modes.has_non_uniform |= NON_UNIFORM_CAPABILITIES.contains(&code);
             match Capability::from_u32(code) {
                 Some(Capability::VulkanMemoryModel) => modes.has_vulkan_memory_model = true,
-                Some(Capability::ShaderNonUniform) => modes.has_non_uniform = true,
                 Some(Capability::WorkgroupMemoryExplicitLayoutKHR) => modes.has_explicit_workgroup_layout = true,
                 Some(capability) if !is_accepted(capability) => return refuse(&capability),
                 None if code != MIXED_FLOAT_DOT_PRODUCT => return refuse(&code),
@@ -83,7 +89,8 @@ fn is_accepted(capability: Capability) -> bool {
         | UniformBufferArrayNonUniformIndexing | SampledImageArrayNonUniformIndexing
         | StorageBufferArrayNonUniformIndexing | StorageImageArrayNonUniformIndexing
         | UniformTexelBufferArrayNonUniformIndexing | StorageTexelBufferArrayNonUniformIndexing
-        | RuntimeDescriptorArray | PhysicalStorageBufferAddresses | VariablePointers | VariablePointersStorageBuffer
+        | ShaderNonUniform | RuntimeDescriptorArray | PhysicalStorageBufferAddresses
+        | VariablePointers | VariablePointersStorageBuffer
         | GroupNonUniform | GroupNonUniformVote | GroupNonUniformArithmetic | GroupNonUniformBallot
         | GroupNonUniformShuffle | GroupNonUniformShuffleRelative | GroupNonUniformClustered
         | GroupNonUniformQuad | GroupNonUniformRotateKHR | SubgroupBallotKHR | SubgroupVoteKHR
@@ -108,6 +115,19 @@ fn is_accepted(capability: Capability) -> bool {
         Geometry | Tessellation | TessellationPointSize | GeometryPointSize | GeometryStreams | TransformFeedback
         | MeshShadingEXT);
     implemented || of_other_stages
+}
+
+/// Refuses a mode for 16- or 64-bit floats whose opposite is in `seen`: the two widths share a setting.
+fn note_shared_mode(seen: &mut SmallVec<[u32; 4]>, mode: u32, operands: &[u32]) -> Result<()> {
+    use ExecutionMode::*;
+    if matches!(operands, [16 | 64]) {
+        seen.push(mode);
+    }
+    let has_both = |pair: &[ExecutionMode; 2]| pair.iter().all(|&mode| seen.contains(&(mode as u32)));
+    match [[DenormPreserve, DenormFlushToZero], [RoundingModeRTE, RoundingModeRTZ]].into_iter().find(has_both) {
+        Some([a, b]) => Err(unsupported(format_args!("{a:?} beside {b:?} for 16- and 64-bit floats"))),
+        None => Ok(()),
+    }
 }
 
 fn stage_of(model: ExecutionModel) -> Option<Stage> {
@@ -155,11 +175,14 @@ impl Translator<'_> {
         interface.stage = stage_of(entry.model).unwrap_or_default();
         interface.ray_stage = super::ray::stage_of(entry.model);
         let is_mode = |setting: &Instruction| setting.is(Op::ExecutionMode) || setting.is(Op::ExecutionModeId);
+        let mut shared_modes = SmallVec::<[u32; 4]>::new();
         for setting in self.module.settings().filter(is_mode) {
             if let ([function, mode], operands) = setting.split()?
                 && function == entry.function
             {
-                self.apply_mode(mode, operands).map_err(|error| error.at_word(setting.offset as usize))?;
+                note_shared_mode(&mut shared_modes, mode, operands)
+                    .and_then(|()| self.apply_mode(mode, operands))
+                    .map_err(|error| error.at_word(setting.offset as usize))?;
             }
         }
         match self.stage() {
@@ -183,7 +206,10 @@ impl Translator<'_> {
                 }
             }
             (Some(DenormPreserve), [32]) => *keep_denormals_32 = true,
-            (Some(DenormFlushToZero), [16 | 64]) => *flush_denormals_16_64 = true,
+            (Some(DenormFlushToZero), &[width @ (16 | 32 | 64)]) => {
+                *flush_denormals_16_64 |= width != 32;
+                self.modes.flushed_widths |= width;
+            }
             (Some(RoundingModeRTZ), [32]) => *toward_zero_32 = true,
             (Some(RoundingModeRTZ), [16 | 64]) => *toward_zero_16_64 = true,
             (Some(SignedZeroInfNanPreserve), &[width @ (16 | 32 | 64)]) => {
@@ -199,7 +225,7 @@ impl Translator<'_> {
                 self.modes.float_flags = self.modes.float_flags.map(|flags| flags | FloatFlags::PRECISE)
             }
             // These ask for what holds anyway.
-            (Some(DenormPreserve | DenormFlushToZero | RoundingModeRTE), _)
+            (Some(DenormPreserve | RoundingModeRTE), _)
             | (Some(MaximallyReconvergesKHR | SubgroupUniformControlFlowKHR | LocalSizeHint | LocalSizeHintId), _) => {}
             (Some(mode), _) => self.apply_fragment_mode(mode)?,
             (None, _) => return Err(unsupported(format_args!("the execution mode {mode}"))),

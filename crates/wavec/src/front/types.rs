@@ -114,6 +114,8 @@ pub struct TypeInfo {
     pub align: u32,
     /// Its size in the module's explicit layout.
     pub extent: u32,
+    /// Whether a member at any level is coherent or volatile.
+    pub access: Access,
 }
 
 /// The layout of the matrices in a member, by its decorations.
@@ -171,6 +173,7 @@ impl TypeInfo {
             size,
             align: size.clamp(1, 16),
             extent: size,
+            access: Access::empty(),
         }
     }
 
@@ -274,6 +277,7 @@ impl Types {
             };
             info.scalar = if index == 0 || info.scalar == inner.scalar { inner.scalar } else { Scalar::Mixed };
             info.is_paired &= inner.is_paired;
+            info.access |= (member.access | inner.access) & (Access::COHERENT | Access::VOLATILE);
             info.len = info.len.saturating_add(inner.len);
             let is_sized = info.is_sized() && inner.is_sized();
             info.weight = info.weight.saturating_add(inner.weight).min(u32::MAX - u32::from(is_sized));

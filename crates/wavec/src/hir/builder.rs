@@ -18,6 +18,8 @@ pub struct Builder {
     pub float_flags: FloatFlags,
     /// Whether cheap constructs become selects.
     pub convert_ifs: bool,
+    /// Whether reading beyond a buffer's end is harmless.
+    pub buffers_are_checked: bool,
     pub(super) lanes: u32,
     /// For each node, whether its scope has closed.
     pub(super) hidden: Vec<bool>,

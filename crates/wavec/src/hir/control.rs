@@ -311,7 +311,8 @@ impl Builder {
     /// Whether all of a scope is safe and cheap to run in all lanes. If it is the target of `breaks`,
     /// it may hold those and `If`s without phis.
     fn is_cheap_from(&self, scope: ScopeId, breaks: u32) -> bool {
-        let nodes = &self.function.nodes[self.function.scopes[scope.0 as usize].start.index() + 1..];
+        let start = self.function.scopes[scope.0 as usize].start;
+        let nodes = &self.function.nodes[start.index() + 1..];
         let budget = SPECULATION_BUDGET + 2 * breaks;
         let mut cost = 0;
         breaks <= MAX_SELECTED_BREAKS
@@ -320,20 +321,22 @@ impl Builder {
                 cost += match node.op {
                     Op::If | Op::End if breaks > 0 => 0,
                     Op::Break if node.imm == scope.0 => 0,
-                    _ => self.speculation_cost(node),
+                    _ => self.speculation_cost(node, start),
                 };
                 cost <= budget
             })
     }
 
-    fn speculation_cost(&self, node: &Node) -> u32 {
+    fn speculation_cost(&self, node: &Node, scope_start: Value) -> u32 {
         match (node.op, node.op.class()) {
             (Op::Else, _) | (_, Class::Leaf | Class::Free) => 0,
-            // The condition may be what keeps an index in bounds, or a binding from being used.
+            // The condition may be what keeps an index in bounds.
             (Op::Descriptor, _) => u32::from(node.args[0] != Value::ZERO) * NEVER,
             (Op::Load, _) => {
                 let memory = node.memory();
-                let is_checked = matches!(memory.space, Space::Push | Space::Buffer);
+                // A binding that is used only under the condition may be unbound or stale otherwise.
+                let is_bound = memory.space == Space::Buffer && node.args[0] < scope_start;
+                let is_checked = memory.space == Space::Push || (is_bound && self.buffers_are_checked);
                 let is_fixed = node.args[1] == Value::ZERO && memory.access.contains(Access::READ_ONLY);
                 if is_checked && is_fixed { u32::from(memory.space == Space::Buffer) } else { NEVER }
             }

@@ -409,7 +409,8 @@ impl Selection<'_> {
     /// loop, where the old count is dead and the new one can take its register.
     fn is_counter_step(&self, value: Value) -> bool {
         let Node { op, ty, args: [counter, step, _], .. } = self.hir[value];
-        (op, ty, self.hir[counter].op) == (Op::Add, Type::B32, Op::LoopPhi)
+        (op, ty) == (Op::Add, Type::B32)
+            && self.hir[counter].op == Op::LoopPhi
             && self.hir[counter].args[1] == value
             && self.hir.constant(step).is_some()
             && self.facts.uses(value) == 1

@@ -4,7 +4,7 @@ use super::Selection;
 use super::emit::int;
 use super::merge::fixed_descriptor;
 use crate::abi::{BUFFER_WORD_3, DescriptorPlace, KernelArgumentKind, SHORT_ADDRESS_HIGH, UserSgpr, vertex_system};
-use crate::hir::{Attribute, Input, Node, Stage, TABLE_SYMBOL, Value};
+use crate::hir::{self, Attribute, Input, Node, Stage, TABLE_SYMBOL, Value};
 use crate::mir::{Argument, Class, Opcode, Operand};
 use smallvec::SmallVec;
 use wavec_isa::{self as isa, Op};
@@ -207,11 +207,38 @@ impl Selection<'_> {
             let group = self.loaded_group(value);
             return group.result.slice((group.position_of(offset) / 4) as u8, node.ty.words());
         }
-        let element = self.uniform(node.args[0]);
-        let place = self.arguments.places[(node.imm >> 1) as usize];
-        let base =
-            if let DescriptorPlace::Set { set, .. } = place { self.set_address(set) } else { self.entry.push_base };
-        let mut load_element = |offset: u32, stride: u32, words: u8| match element.as_constant() {
+        match self.arguments.places[(node.imm >> 1) as usize] {
+            DescriptorPlace::Set { set, offsets, stride } => {
+                let base = self.set_address(set);
+                self.load_element(base, node.args[0], offsets[(node.imm & 1) as usize], stride, node.ty.words())
+            }
+            DescriptorPlace::Kernel { pointers, .. } => {
+                let pointer = self.load_element(self.entry.push_base, node.args[0], pointers, 8, 2);
+
+                // The descriptor's stride lies above the 48 bits of its address.
+                let high = self.salu(Op::s_and_b32, &[pointer.word(1), Operand::constant(0xffff)]);
+                self.tuple(
+                    &[pointer.word(0), high, Operand::constant(u32::MAX), Operand::constant(BUFFER_WORD_3)],
+                    Class::Sgpr,
+                )
+            }
+            DescriptorPlace::Unused => Operand::NONE,
+        }
+    }
+
+    /// The size of a buffer that is a kernel argument. Its descriptor has none: the bounds check
+    /// would drop a word that the buffer ends in, and narrow loads read whole words.
+    pub(super) fn kernel_buffer_size(&mut self, descriptor: Value) -> Option<Operand> {
+        let node = Some(&self.hir[descriptor]).filter(|node| node.op == hir::Op::Descriptor)?;
+        let DescriptorPlace::Kernel { sizes, .. } = self.arguments.places[(node.imm >> 1) as usize] else {
+            return None;
+        };
+        Some(self.load_element(self.entry.push_base, node.args[0], sizes?, 4, 1))
+    }
+
+    fn load_element(&mut self, base: Operand, element: Value, offset: u32, stride: u32, words: u8) -> Operand {
+        let element = self.uniform(element);
+        match element.as_constant() {
             Some(index) => {
                 self.load_scalars(base, Operand::NONE, offset.wrapping_add(index.wrapping_mul(stride)), words)
             }
@@ -219,19 +246,6 @@ impl Selection<'_> {
                 let scaled = self.salu(Op::s_mul_i32, &[element, Operand::constant(stride)]);
                 self.load_scalars(base, scaled, offset, words)
             }
-        };
-        match place {
-            DescriptorPlace::Set { offsets, stride, .. } => {
-                load_element(offsets[(node.imm & 1) as usize], stride, node.ty.words())
-            }
-            DescriptorPlace::Kernel { pointers, sizes } => {
-                let pointer = load_element(pointers, 8, 2);
-                let size = sizes.map_or(Operand::constant(u32::MAX), |sizes| load_element(sizes, 4, 1));
-                // The descriptor's stride lies above the 48 bits of its address.
-                let high = self.salu(Op::s_and_b32, &[pointer.word(1), Operand::constant(0xffff)]);
-                self.tuple(&[pointer.word(0), high, size, Operand::constant(BUFFER_WORD_3)], Class::Sgpr)
-            }
-            DescriptorPlace::Unused => Operand::NONE,
         }
     }
 }

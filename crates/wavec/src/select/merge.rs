@@ -9,6 +9,7 @@ use crate::abi::{Arguments, DescriptorPlace};
 use crate::analysis::{Facts, Traits};
 use crate::hir::{Access, Class, Function, Node, Op, Space, Value};
 use crate::mir::Operand;
+use crate::{Options, Pass};
 use std::ops::Range;
 
 /// More streams than this are not open at once.
@@ -65,6 +66,8 @@ impl Member {
 struct Key {
     /// The base and offset values, or the set of descriptors.
     address: [u32; 2],
+    /// The index of a buffer's binding, if it is `Restrict`.
+    restricted_binding: Option<u16>,
     space: u8,
     access: u16,
     op: u8,
@@ -86,8 +89,7 @@ impl Key {
 
     fn may_alias(&self, other: &Self) -> bool {
         let is_device = |key: &Self| key.is_in(Space::Buffer) || key.is_in(Space::Global);
-        let is_restricted = self.has(Access::RESTRICT) && other.has(Access::RESTRICT) && self.is_in(Space::Buffer);
-        let is_apart = is_restricted && self.space == other.space && self.address[0] != other.address[0];
+        let is_apart = self.restricted_binding.zip(other.restricted_binding).is_some_and(|(a, b)| a != b);
         (self.space == other.space || (is_device(self) && is_device(other)))
             && !(self.has(Access::READ_ONLY) || other.has(Access::READ_ONLY) || is_apart)
     }
@@ -113,6 +115,7 @@ pub struct MergePlan {
     spare_lists: Vec<Vec<Member>>,
     fixed_loads: Vec<(Key, Member)>,
     merges: bool,
+    buffers_are_checked: bool,
 }
 
 const NO_GROUP: u32 = u32::MAX;
@@ -125,12 +128,13 @@ pub fn fixed_descriptor(function: &Function, arguments: &Arguments, node: &Node)
 }
 
 impl MergePlan {
-    pub fn plan(&mut self, function: &Function, facts: &Facts, arguments: &Arguments, merges: bool) {
+    pub fn plan(&mut self, function: &Function, facts: &Facts, arguments: &Arguments, options: &Options) {
         self.groups.clear();
         self.members.clear();
         self.group_of.clear();
         self.group_of.resize(function.nodes.len(), NO_GROUP);
-        self.merges = merges;
+        self.merges = options.debug.runs(Pass::Merge);
+        self.buffers_are_checked = options.abi.checks_bounds();
         let describe = |value: Value, position: u32| {
             let node = &function[value];
             let is_scalar = !facts.has(value, Traits::VECTOR) && node.op != Op::Store;
@@ -145,7 +149,10 @@ impl MergePlan {
                 let access = memory.access - Access::MAY_WRAP;
                 ([node.args[0].0, node.args[1].0], memory.space, access, node.imm, memory.bytes, memory.align)
             };
-            let key = Key { address, space: space as u8, access: access.bits(), op: node.op as u8, is_scalar };
+            let is_restricted = access.contains(Access::RESTRICT) && function[node.args[0]].op == Op::Descriptor;
+            let restricted_binding = is_restricted.then(|| (function[node.args[0]].imm >> 1) as u16);
+            let (space, access, op) = (space as u8, access.bits(), node.op as u8);
+            let key = Key { address, restricted_binding, space, access, op, is_scalar };
             Some((key, Member { value, offset: offset.cast_signed(), bytes: bytes.into(), position }, align.into()))
         };
 
@@ -238,7 +245,7 @@ impl MergePlan {
         let first_group = self.groups.len();
         let mut rest = &stream.members[..];
         while !rest.is_empty() {
-            let (start, bytes, count) = stream.widest_group(rest);
+            let (start, bytes, count) = stream.widest_group(rest, self.buffers_are_checked);
             let (members, after) = rest.split_at(count);
             rest = after;
             let first_member = self.members.len();
@@ -290,14 +297,15 @@ impl Stream {
     }
 
     /// The start, the size and the number of members of the group that begins with `members[0]`.
-    fn widest_group(&self, members: &[Member]) -> (i64, u32, usize) {
+    fn widest_group(&self, members: &[Member], buffers_are_checked: bool) -> (i64, u32, usize) {
         let first = &members[0];
         let is_store = self.key.is(Op::Store);
         let start = if self.align >= 4 && !is_store { i64::from(first.offset) & !3 } else { first.offset.into() };
         let mut best =
             if self.key.is_scalar { (start, first.bytes.max(4), 1) } else { (first.offset.into(), first.bytes, 1) };
         // Only a buffer's bounds check makes it safe to read past the last member's word.
-        let max_overrun = if self.key.is_scalar && self.key.is_in(Space::Buffer) { 16 } else { 3 };
+        let max_overrun =
+            if self.key.is_scalar && self.key.is_in(Space::Buffer) && buffers_are_checked { 16 } else { 3 };
         let max_hole = match self.key.is_scalar {
             true => 16,
             false if is_store => 0,

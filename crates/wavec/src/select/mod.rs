@@ -119,6 +119,9 @@ impl Selection<'_> {
         let result = match node.op {
             If | Else | Block | Loop | Break | End => return self.control(value, node),
             Nop | Const | Undef | Input | Register | Vector | Phi | LoopPhi => self.values[value.index()],
+            Extract if node.imm == 2 => {
+                self.kernel_buffer_size(node.args[0]).unwrap_or_else(|| self.extract(node.args[0], 2))
+            }
             Extract => self.extract(node.args[0], node.imm as u8),
             Half => self.half(node.args[0], node.imm),
             Pack => self.pack(value, node),

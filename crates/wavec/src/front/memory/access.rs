@@ -103,7 +103,7 @@ impl Translator<'_> {
             Root::Input { .. } => self.load_input(pointer, result, None)?,
             Root::BuiltIn(built_in) => self.load_built_in(built_in, pointer, result)?,
             _ => {
-                let may_widen = !pointer.access_with(operands.access).contains(Access::VOLATILE);
+                let may_widen = !self.access_through(pointer, operands).contains(Access::VOLATILE);
                 self.with_address(pointer, operands, |this, address| {
                     Ok(this.load_value(pointer, address, result, may_widen))
                 })?
@@ -128,6 +128,11 @@ impl Translator<'_> {
         })
     }
 
+    #[inline]
+    fn access_through(&self, pointer: &Pointer, operands: Operands) -> Access {
+        pointer.access_with(operands.access | self.types[pointer.pointee].access)
+    }
+
     /// [`Self::with_address`], for an access that may write.
     pub(in crate::front) fn with_writable_address<T>(
         &mut self,
@@ -149,7 +154,7 @@ impl Translator<'_> {
         operands: Operands,
         access: impl FnOnce(&mut Self, Address) -> Result<T>,
     ) -> Result<T> {
-        let flags = pointer.access_with(operands.access);
+        let flags = self.access_through(pointer, operands);
         let (space, flags, align) = match pointer.root {
             Root::Buffer(_) => {
                 return self.with_buffer(pointer, |this, base| {

@@ -1,7 +1,7 @@
 //! Access chains, and pointers as values.
 
 use super::indexed::Step;
-use super::{Pointer, Root};
+use super::{Pointer, Root, access_of};
 use crate::front::errors::{invalid, mistyped, require, split, unsupported};
 use crate::front::types::{Scalar, Shape, TypeId};
 use crate::front::values::{Entry, Kind};
@@ -37,9 +37,19 @@ impl Translator<'_> {
         require(value.kind == Kind::Value && value.len == 1)?;
         let Shape::Pointer { class, pointee } = self.types[value.ty].shape else { return Err(mistyped()) };
         let (address, pointee) = (self.at(value, 0), self.type_of(pointee)?);
+        // It may point into any variable of its class, and so takes the strictest decorations.
+        let strict = [Decoration::Coherent, Decoration::Volatile].into_iter();
+        let is_possible =
+            |&decoration: &_| class != StorageClass::PhysicalStorageBuffer && self.module.may_use(decoration);
+        let access = strict.filter(is_possible).map(access_of).collect();
         if class == StorageClass::Workgroup {
             let is_explicit = self.modes.has_explicit_workgroup_layout;
-            return Ok(Pointer { offset: address, is_explicit, ..Pointer::new(Root::Memory(Space::Shared), pointee) });
+            return Ok(Pointer {
+                offset: address,
+                is_explicit,
+                access,
+                ..Pointer::new(Root::Memory(Space::Shared), pointee)
+            });
         }
         let function = &self.builder.function;
         let hir::Node { op, args: [rest, addend, _], .. } = function[address];
@@ -50,6 +60,7 @@ impl Translator<'_> {
         Ok(Pointer {
             base,
             constant,
+            access,
             is_explicit: true,
             is_aliased: true,
             ..Pointer::new(Root::Memory(Space::Global), pointee)

@@ -43,6 +43,23 @@ impl Translator<'_> {
         Ok(self.map_floats(result, operands, Op::Fma))
     }
 
+    /// The result of a float instruction, without denormals if the module demands that. Arithmetic
+    /// flushes them anyway, but a change of sign and an operation that was folded away do not.
+    #[inline]
+    pub(in crate::front) fn flushed(&mut self, result: Entry) -> Entry {
+        let widths = self.modes.flushed_widths;
+        if widths == 0 || !result.scalar.is_float() || widths & result.scalar.bits() == 0 {
+            return result;
+        }
+        self.builder.float_flags |= FloatFlags::PRECISE;
+        self.map(result, [result], |this, [x]| {
+            let function = &this.builder.function;
+            let unsigned = if matches!(function[x].op, Op::FNeg | Op::FAbs) { function[x].args[0] } else { x };
+            let is_flushed = matches!(function[unsigned].op, Op::FAdd | Op::FMul | Op::Fma | Op::FMin | Op::FMax);
+            if is_flushed { x } else { this.scale(x, 1.0) }
+        })
+    }
+
     #[inline]
     pub(super) fn is_packable(&self, result: Entry) -> bool {
         result.scalar == Scalar::F16 && result.len > 1

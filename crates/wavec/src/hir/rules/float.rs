@@ -83,7 +83,7 @@ impl Builder {
 
     /// Whether an operation that changes nothing must still run, as it may flush a denormal.
     fn must_round_trip(&self) -> bool {
-        self.float_flags.contains(FloatFlags::PRECISE) || self.function.interface.float_mode.flush_denormals_16_64
+        self.float_flags.contains(FloatFlags::PRECISE)
     }
 
     fn simplify_float_product(&mut self, a: Value, b: Value) -> Option<Value> {
