@@ -27,10 +27,14 @@ pub fn trace_ray(builder: &mut Builder, record: Record, ray: &Ray, binding: [Val
     builder.call([traversal, record, payload, no_record], false);
 }
 
+/// Does nothing if the record has a null handle.
 pub fn execute_callable(builder: &mut Builder, index: Value, data: Record) {
     let handle = handle_in(builder, CALLABLE_TABLE, index);
     let ((shader, shader_record), data) = (shader_of(builder, handle, Value::ZERO), address_of(builder, data));
-    builder.call([shader, Value::UNDEF, data, shader_record], false);
+    let exists = is_nonzero(builder, shader);
+    Variables::new(builder, []).when(exists, |Variables { builder, .. }| {
+        builder.call([shader, Value::UNDEF, data, shader_record], false);
+    });
 }
 
 /// Runs a shader of a handle for the incoming ray, if there is one and `is_wanted` holds.

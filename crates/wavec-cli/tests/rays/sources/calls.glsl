@@ -308,4 +308,5 @@ INCOMING Payload p;
 void main() { p.value ^= call(ID % 3u, p.value, 0u); }
 #pragma case callables-in-loops callables recursion=0 callable=double,tag.rcall:3,tag.rcall:4
 #pragma case callables-nested callables recursion=0 optimize=1 callable=nested,double,tag.rcall:4
+#pragma case callables-null callables recursion=0 callable=double,-,tag.rcall:4
 #pragma case callables-in-hits-and-misses four recursion=2 miss=caller.rmiss hit=caller.rchit,face callable=double,nested,tag.rcall:4
