@@ -168,6 +168,12 @@ impl Record {
     /// Starts a ray query.
     pub fn initialize(self, builder: &mut Builder, ray: &Ray) {
         self.describe(builder, ray);
+        // Shaders ask for a hit's instance before they know that there is a hit. The root is as large
+        // as an instance's node, so they get a meaningless answer and no page fault.
+        let root = builder.split(ray.top_level);
+        for hit in [Hit::Committed, Hit::Candidate] {
+            self.store(builder, hit as u32 + HIT_INSTANCE, &root);
+        }
         traversal::start(builder, self, self.query_stack());
     }
 

@@ -193,3 +193,19 @@ void main() {
     note(2, ask(2, gl_RayFlagsOpaqueEXT, 0xffu));
 }
 #pragma case query-in-fragment-shader query-pixels scene=mixed
+
+// Without a hit the answers mean nothing, but asking must not fault. On lavapipe it does.
+#pragma shader query-early.comp
+void main() {
+    rayQueryEXT query;
+    START(query, 0, gl_RayFlagsOpaqueEXT, 0x11u);
+    rayQueryProceedEXT(query);
+    uint type = rayQueryGetIntersectionTypeEXT(query, true);
+#ifdef LAVAPIPE
+    if (type == 0u) return;
+#endif
+    vec3 from = rayQueryGetIntersectionObjectRayOriginEXT(query, true);
+    uint custom = rayQueryGetIntersectionInstanceCustomIndexEXT(query, true);
+    note(0, type * stir(custom + uint(from.z > 0.0), rayQueryGetIntersectionInstanceIdEXT(query, true)));
+}
+#pragma case query-instance-of-a-miss query-early
