@@ -1,8 +1,8 @@
 //! The passes for ray-tracing shaders: each entry goes through the back end, and then all are linked.
 
 use super::Compiler;
-use crate::abi::Layout;
-use crate::hir::{Binding, Function};
+use crate::abi::{DescriptorKind, Layout};
+use crate::hir::{Binding, Function, Op};
 use crate::ray::{self, Linker, RayPipeline, RayProgram, RayStage, Stack};
 use crate::{Error, ErrorKind, Options, Shader};
 
@@ -35,11 +35,30 @@ fn check_groups(pipeline: &RayPipeline, shaders: &[Function]) -> Result<(), Erro
     Ok(())
 }
 
-/// The layout of all the shaders' bindings.
+/// A shader's bindings, each with whether it is used.
+fn declared_bindings(shader: &Function) -> impl Iterator<Item = (Binding, bool)> {
+    let mut is_used = vec![false; shader.interface.bindings.len()];
+    for descriptor in shader.nodes.iter().filter(|node| node.op == Op::Descriptor) {
+        is_used[descriptor.imm as usize >> 1] = true;
+    }
+    shader.interface.bindings.iter().copied().zip(is_used)
+}
+
+/// The layout of all the shaders' bindings. Where they disagree on a kind, one that is used counts.
 fn shared_layout(shaders: &[Function]) -> Result<Layout, Error> {
-    let mut bindings: Vec<Binding> = shaders.iter().flat_map(|shader| &shader.interface.bindings).copied().collect();
-    bindings.sort_by_key(|binding| (binding.set, binding.binding, std::cmp::Reverse(binding.count)));
-    bindings.dedup_by_key(|binding| (binding.set, binding.binding));
+    use DescriptorKind::{CombinedImageSampler, SampledImage, Sampler};
+    let is_part = |kind| matches!(kind, Sampler | SampledImage | CombinedImageSampler);
+    let mut declared: Vec<_> = shaders.iter().flat_map(declared_bindings).collect();
+    declared.sort_by_key(|&(binding, is_used)| (binding.set, binding.binding, !is_used));
+    let mut bindings: Vec<_> = declared.into_iter().map(|(binding, _)| binding).collect();
+    bindings.dedup_by(|new, old| {
+        let is_same = (old.set, old.binding) == (new.set, new.binding);
+        if is_same && (old.kind == new.kind || (is_part(old.kind) && is_part(new.kind))) {
+            old.kind = if old.kind == new.kind { old.kind } else { CombinedImageSampler };
+            old.count = old.count.max(new.count);
+        }
+        is_same
+    });
     Layout::infer(&bindings)
 }
 

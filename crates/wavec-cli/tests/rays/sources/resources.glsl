@@ -59,3 +59,12 @@ void main() {
     note(0, COMMITTED(query));
 }
 #pragma case query-non-uniform-scenes query-scenes resources=1
+
+// One shader reads the image of a combined image sampler alone, and declares a binding that it does
+// not use with another type than the hit shaders do.
+#pragma shader aliases.rgen
+#extension GL_EXT_samplerless_texture_functions : require
+layout(set = 1, binding = 1) uniform usampler2D unused[5];
+layout(set = 1, binding = 2) uniform utexture2D images[3];
+void main() { note(0, shoot(0) + texelFetch(images[1], ivec2(ID & 3u, 2), 0).x); }
+#pragma case bindings-declared-differently aliases resources=1 recursion=2 miss=sky hit=materials.rchit+materials.rahit,materials.rchit
