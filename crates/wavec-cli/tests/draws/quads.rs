@@ -114,3 +114,10 @@ fn a_lowest_level_holds_with_a_bias_an_offset_and_gradients() {
     bind_levels(&mut draw, "2D", 1);
     draw.run().expect(|x, y| is_in_corner(x, y).then(|| [1, 2, 0, 2].map(|level| (x / 2).max(level) as f32)));
 }
+
+#[test]
+fn a_value_is_read_before_a_branch_has_it_kept() {
+    let mut draw = Draw::triangle(WHOLE_TARGET, "shared_arguments");
+    bind_levels(&mut draw, "2D", 1);
+    draw.run().expect(|x, _| Some(if x % 2 == 1 { [2.0, 1.0, 3.0, 1.0] } else { [2.0, 1.0, -1.0, -1.0] }));
+}

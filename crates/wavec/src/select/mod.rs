@@ -33,7 +33,7 @@ pub struct Selector {
     values: Vec<Operand>,
     /// The copies in VGPRs of values that escape from divergent scopes, in order.
     escaped: Vec<(Value, Operand)>,
-    /// The linear VGPR of each of [`Facts::quad_values`].
+    /// The linear VGPR of each of [`Facts::quad_values`], once it has started.
     quad_copies: Vec<Operand>,
     open: Vec<control::OpenScope>,
 }
@@ -77,6 +77,7 @@ impl Selector {
         self.values.resize(function.nodes.len(), Operand::NONE);
         self.escaped.clear();
         self.open.clear();
+        self.quad_copies.clear();
         self.quad_copies.resize(facts.quad_values.len(), Operand::NONE);
         let mut selection = Selection {
             chip,

@@ -88,13 +88,16 @@ impl Selection<'_> {
 
     /// A VGPR with a value in as many lanes of each quad as have computed it.
     pub(super) fn for_quads(&mut self, value: Value) -> Operand {
-        match self.facts.has(value, Traits::FOR_QUADS).then(|| self.facts.quad_values.binary_search(&value)) {
-            Some(Ok(index)) => self.quad_copies[index],
-            _ => {
-                let operand = self.operand(value);
-                self.half_in_vgpr(operand)
-            }
-        }
+        self.quad_copy(value).unwrap_or_else(|| {
+            let operand = self.operand(value);
+            self.half_in_vgpr(operand)
+        })
+    }
+
+    /// The linear VGPR that keeps a value. A constant or an input may be read before that starts.
+    fn quad_copy(&self, value: Value) -> Option<Operand> {
+        let index = self.facts.has(value, Traits::FOR_QUADS).then(|| self.facts.quad_values.binary_search(&value))?;
+        Some(self.quad_copies[index.ok()?]).filter(|copy| !copy.is_none())
     }
 
     /// Deactivates the helper lanes. No scope but the discard scope is open.
