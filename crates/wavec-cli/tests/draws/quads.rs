@@ -121,3 +121,13 @@ fn a_value_is_read_before_a_branch_has_it_kept() {
     bind_levels(&mut draw, "2D", 1);
     draw.run().expect(|x, _| Some(if x % 2 == 1 { [2.0, 1.0, 3.0, 1.0] } else { [2.0, 1.0, -1.0, -1.0] }));
 }
+
+#[test]
+fn coordinates_in_the_last_field_of_a_long_address_survive_a_branch() {
+    let mut draw = Draw::triangle(WHOLE_TARGET, "long_address");
+    let texels = (0..5u8).flat_map(|level| vec![f32::from(level).to_bits(); 4096 >> (3 * level)]);
+    let image = draw.image("volume", "R32_SFLOAT", &bytes(texels));
+    (image["view"], image["extent"], image["levels"]) = ("3D".into(), json!([16, 16, 16]), 5.into());
+    draw.bind(json!({"type": "COMBINED_IMAGE_SAMPLER", "image": "volume", "sampler": {}}));
+    draw.run().expect(|x, y| Some([if (x % 2, y % 2) == (1, 1) { 3.0 } else { -1.0 }; 4]));
+}

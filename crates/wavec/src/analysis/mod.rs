@@ -4,6 +4,8 @@ mod divergence;
 mod quads;
 mod usage;
 
+pub use quads::has_implicit_level;
+
 use crate::hir::{Function, Value};
 use wavec_isa::WaveSize;
 

@@ -17,6 +17,12 @@ const MAX_EARLY_DEPTH: u32 = 6;
 const MIN_REPEATS: usize = 4;
 const MAX_ENTRY_ATTRIBUTES: usize = 12;
 
+/// Whether the hardware finds the level from the coordinates in the other lanes of a quad.
+pub fn has_implicit_level(image: ImageOp) -> bool {
+    let is_explicit = image.flags.intersects(ImageFlags::GRADIENTS | ImageFlags::LOD | ImageFlags::LOD_ZERO);
+    matches!(image.kind, ImageKind::Sample | ImageKind::QueryLod) && !is_explicit
+}
+
 /// The arguments that a node reads in the other lanes of a quad.
 fn quad_arguments<'f>(function: &'f Function, node: &'f Node) -> &'f [Value] {
     let args = function.args(node);
@@ -24,7 +30,6 @@ fn quad_arguments<'f>(function: &'f Function, node: &'f Node) -> &'f [Value] {
         Op::Derivative | Op::Shuffle => &args[..1],
         Op::ImageRead => {
             let image = ImageOp::unpack(node.imm);
-            let is_explicit = image.flags.intersects(ImageFlags::GRADIENTS | ImageFlags::LOD | ImageFlags::LOD_ZERO);
             let first =
                 3 + (image.flags & (ImageFlags::OFFSET | ImageFlags::BIAS | ImageFlags::COMPARE)).iter().count();
             let axes = match image.dim {
@@ -32,8 +37,7 @@ fn quad_arguments<'f>(function: &'f Function, node: &'f Node) -> &'f [Value] {
                 Dim::D3 | Dim::Cube => 3,
                 _ => 2,
             };
-            let is_implicit = matches!(image.kind, ImageKind::Sample | ImageKind::QueryLod) && !is_explicit;
-            if is_implicit { &args[first..args.len().min(first + axes)] } else { &[] }
+            if has_implicit_level(image) { &args[first..args.len().min(first + axes)] } else { &[] }
         }
         _ => &[],
     }

@@ -4,6 +4,7 @@ use super::Selection;
 use super::emit::int;
 use super::memory::{Path, Place, cache_policy, load_flags};
 use super::tuple::Words;
+use crate::analysis::has_implicit_level;
 use crate::hir::{Access, AtomicOp, ImageFlags, ImageKind, ImageOp, Node, Value};
 use crate::mir::{Class, Operand};
 use smallvec::{SmallVec, smallvec};
@@ -107,16 +108,13 @@ impl Selection<'_> {
         for &word in apart {
             sources.push(self.for_quads(word));
         }
-        let last: SmallVec<[Operand; 8]> = last.iter().map(|&word| self.operand(word)).collect();
-        sources.push(
-            if let [.., word] = *address
-                && last.len() == 1
-            {
-                self.for_quads(word)
-            } else {
-                self.tuple(&last, Class::Vgpr)
-            },
-        );
+        // Only an implicit level makes the hardware read inactive lanes.
+        sources.push(if has_implicit_level(image) {
+            self.tuple_for_quads(last)
+        } else {
+            let words: Words = last.iter().map(|&word| self.operand(word)).collect();
+            self.tuple(&words, Class::Vgpr)
+        });
 
         let (dmask, channels) = match image.kind {
             ImageKind::Store => (written, 0),

@@ -6,7 +6,7 @@
 use super::Selection;
 use super::emit::MaskOp;
 use super::subgroup::{ALL_ROWS, dpp};
-use super::tuple::padded;
+use super::tuple::{Words, padded};
 use crate::analysis::Traits;
 use crate::hir::{self, Derivative, Node, Op, Type, Value};
 use crate::mir::{Class, Flags, Opcode, Operand, Taken};
@@ -92,6 +92,25 @@ impl Selection<'_> {
             let operand = self.operand(value);
             self.half_in_vgpr(operand)
         })
+    }
+
+    /// Like [`Self::for_quads`], for words that must be adjacent.
+    pub(super) fn tuple_for_quads(&mut self, values: &[Value]) -> Operand {
+        if let [value] = *values {
+            return self.for_quads(value);
+        }
+        if values.iter().all(|&value| self.quad_copy(value).is_none()) {
+            let words: Words = values.iter().map(|&value| self.operand(value)).collect();
+            return self.tuple(&words, Class::Vgpr);
+        }
+        let words: Words = values.iter().map(|&value| self.for_quads(value)).collect();
+        let saved = self.enter_whole_wave(&words);
+        let tuple = self.program.new_temps(Class::Linear, words.len() as u8);
+        for (&word, index) in words.iter().zip(0..) {
+            self.valu_into(v_mov_b32, &[tuple.word(index)], &[word], Modifiers::default());
+        }
+        self.leave_whole_wave(saved);
+        tuple
     }
 
     /// The linear VGPR that keeps a value. A constant or an input may be read before that starts.
