@@ -131,3 +131,15 @@ fn coordinates_in_the_last_field_of_a_long_address_survive_a_branch() {
     draw.bind(json!({"type": "COMBINED_IMAGE_SAMPLER", "image": "volume", "sampler": {}}));
     draw.run().expect(|x, y| Some([if (x % 2, y % 2) == (1, 1) { 3.0 } else { -1.0 }; 4]));
 }
+
+#[test]
+fn interpolation_at_an_offset_is_right_beyond_the_limit_of_kept_values() {
+    Draw::triangle(WHOLE_TARGET, "late_offset").run().expect(|x, y| {
+        let centre = [x, y].map(|along| along as f32 + 0.5);
+        Some(match (x % 2, y % 2) {
+            _ if x < 4 => [0.0, 0.0, (2..42).sum::<u32>() as f32, 0.0],
+            (1, 1) => [centre[0] + 0.25, centre[1] + 0.25, 0.0, 0.0],
+            _ => [centre[0], centre[1], 2.0 * centre[0], 2.0 * centre[1]],
+        })
+    });
+}

@@ -9,7 +9,7 @@ use crate::hir::{Class, Function, ImageFlags, ImageKind, ImageOp, Node, Op, Scop
 use smallvec::SmallVec;
 use wavec_isa::Dim;
 
-/// More values than this are not kept in linear VGPRs. Vulkan leaves their derivatives undefined.
+/// Beyond this many values, only inputs are kept in linear VGPRs. Vulkan leaves the others' derivatives undefined.
 const MAX_QUAD_VALUES: usize = 32;
 /// How many steps deep a value is computed ahead of its place.
 const MAX_EARLY_DEPTH: u32 = 6;
@@ -132,7 +132,9 @@ impl Facts {
             return;
         }
         for &argument in arguments {
-            if !self.has(argument, Traits::FOR_QUADS) && self.quad_values.len() < MAX_QUAD_VALUES {
+            // Interpolation at an offset takes derivatives of inputs, and is defined wherever it stands.
+            let has_room = self.quad_values.len() < MAX_QUAD_VALUES || function[argument].op == Op::Input;
+            if has_room && !self.has(argument, Traits::FOR_QUADS) {
                 self.nodes[argument.index()].traits |= Traits::FOR_QUADS;
                 self.quad_values.push(argument);
                 if is_early(argument) {
