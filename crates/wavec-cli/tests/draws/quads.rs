@@ -143,3 +143,10 @@ fn interpolation_at_an_offset_is_right_beyond_the_limit_of_kept_values() {
         })
     });
 }
+
+#[test]
+fn demoted_lanes_that_nothing_needs_stop_after_their_construct() {
+    let mut draw = Draw::triangle(WHOLE_TARGET, "retry");
+    draw.log(&[0; 64 * 4]);
+    assert_eq!(draw.run().words("log"), pixels().map(|(x, _)| if x < ROUNDS { 0 } else { 5 }).collect::<Vec<_>>());
+}

@@ -100,7 +100,10 @@ impl Selection<'_> {
             Op::Block | Op::Loop => self.begin_breakable(value, node),
             Op::Else => self.begin_else(value),
             Op::Break => self.leave(value, node),
-            _ => self.end_scope(value),
+            _ => {
+                self.end_scope(value);
+                self.stop_idle_helpers(value);
+            }
         }
         self.flow.last_control = value;
         self.scc = None;

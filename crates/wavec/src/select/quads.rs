@@ -130,6 +130,14 @@ impl Selection<'_> {
         }
     }
 
+    /// At top level, deactivates the demoted lanes if nothing needs them. An atomic gives them no
+    /// result, so a later loop that waits for one would not end.
+    pub(super) fn stop_idle_helpers(&mut self, here: Value) {
+        if self.open.len() == 1 && !self.quads.is_whole {
+            self.make_exact(here);
+        }
+    }
+
     /// A loop that demotes has helpers in it from its start.
     pub(super) fn note_helpers_in_loop(&mut self, scope: u32) {
         if self.facts.tracks_helpers && !self.quads.has_helpers {
@@ -162,9 +170,8 @@ impl Selection<'_> {
         self.update_mask(MaskOp::AND_NOT, self.quads.exact, lanes);
         self.leave_if_all_discarded();
         self.quads.has_helpers = true;
-        if is_top_level && !self.quads.is_whole {
-            self.make_exact(here);
-        } else if is_top_level && !self.has_parked_lanes() {
+        self.stop_idle_helpers(here);
+        if is_top_level && self.quads.is_whole && !self.has_parked_lanes() {
             // A quad of nothing but helpers would still load and sample.
             self.mask_op_into(MaskOp::WHOLE_QUADS, self.exec(), &[self.quads.exact]);
             self.flow.exec_copy = None;
