@@ -1,6 +1,6 @@
 //! Every export format against its definition, and the exports besides colours.
 
-use crate::rig::{BLANK, Draw, WHOLE_TARGET, bytes, pixels};
+use crate::rig::{BLANK, Draw, WHOLE_TARGET, bytes, pixels, printed};
 use half::f16;
 use serde_json::json;
 
@@ -149,6 +149,28 @@ fn the_null_export_carries_the_discards() {
         let expected: Vec<_> = pixels().map(|(x, _)| if x.cast_signed() <= last_column { 0.5 } else { 0.0 }).collect();
         assert_eq!(results.floats("depth"), expected);
         results.expect(|_, _| None);
+    }
+}
+
+#[test]
+fn a_wave_without_pixels_exports_to_a_target_that_has_a_format() {
+    for (options, target) in
+        [("", "mrtz"), ("--parts", "mrtz"), ("--spec 0=true", "mrt0"), ("--spec 0=true --parts", "mrt0")]
+    {
+        let listing = printed(&format!("compile depth_only.frag.spv {options}"));
+        assert!(listing.contains(&format!("exp {target} off, off, off, off done")), "{options}: {listing}");
+    }
+    assert!(!printed("compile depth_only.frag.spv --spec 0=true --color 0=ZERO").contains("mrt0"));
+    let registers = printed("epilog --color 0=ZERO --with depth --with discard --emit registers");
+    assert!(registers.contains("col_format: 0x1,") && registers.contains("cb_shader_mask: 0x0,"), "{registers}");
+
+    for (has_color, first_column) in [(false, 3), (false, 8), (true, 3), (true, 8)] {
+        let mut draw = Draw::triangle(WHOLE_TARGET, "depth_only");
+        draw.case["shaders"][1]["spec"] = json!({"0": u32::from(has_color).to_string(), "1": first_column.to_string()});
+        draw.case["draw"]["targets"] = json!([]);
+        add_plane(&mut draw, "depth", "R32_SFLOAT", &[0; 256]);
+        let expected: Vec<_> = pixels().map(|(x, _)| if x >= first_column { 0.25 } else { 0.0 }).collect();
+        assert_eq!(draw.run().floats("depth"), expected);
     }
 }
 

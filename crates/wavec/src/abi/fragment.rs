@@ -123,6 +123,8 @@ pub struct ExportPlan {
     pub depth: ExportFormat,
     /// GFX11 takes the alpha for coverage from the depth export, if there is one.
     pub has_alpha_with_depth: bool,
+    /// The last export is the first colour without any channel: GFX11 has no null target.
+    pub has_null_export: bool,
     discards: bool,
 }
 
@@ -156,7 +158,20 @@ impl ExportPlan {
         if is_dual_source {
             colors[1] = colors[0];
         }
-        Self { colors, is_dual_source, depth, has_alpha_with_depth, discards: outputs.discards }
+        let has_null_export = depth == Zero && colors.iter().all(|color| color.format == Zero);
+        Self { colors, is_dual_source, depth, has_alpha_with_depth, has_null_export, discards: outputs.discards }
+    }
+
+    /// A shader that writes colours ends its discarded waves with a null export, whatever its epilog
+    /// exports. So there must be room for one.
+    pub fn for_epilog(key: &EpilogKey) -> Self {
+        let mut plan = Self::new(key);
+        plan.has_null_export |= plan.is_depth_only() && key.outputs.discards && key.outputs.colors != 0;
+        plan
+    }
+
+    pub fn is_depth_only(&self) -> bool {
+        !self.has_null_export && self.colors.iter().all(|color| color.format == ExportFormat::Zero)
     }
 
     pub fn registers(&self) -> ExportRegisters {
@@ -165,7 +180,7 @@ impl ExportPlan {
         let packed = formats.clone().filter(|&format| format != ExportFormat::Zero);
         let packed = packed.rfold(0, |fields, format| fields << 4 | format as u32);
         // Without any format the hardware would ignore the null export, and so the discards.
-        let needs_format = self.discards && packed == 0 && self.depth == ExportFormat::Zero;
+        let needs_format = self.discards && self.has_null_export;
         ExportRegisters {
             spi_shader_col_format: if needs_format { ExportFormat::R32 as u32 } else { packed },
             spi_shader_z_format: self.depth as u32,

@@ -21,17 +21,18 @@ pub fn export(builder: &mut Builder, plan: &ExportPlan, outputs: &Outputs) {
     } else {
         exports.extend((target::FIRST_COLOR..).zip(colors.map(|words| SmallVec::from_slice(&words))));
     }
-    if exports.is_empty() {
-        return export_nothing(builder, false);
+    if plan.has_null_export {
+        exports.push((target::FIRST_COLOR, SmallVec::from_slice(&NO_CHANNELS)));
     }
     for (index, (target, words)) in exports.iter().enumerate() {
         builder.export(Export { target: *target, done: index + 1 == exports.len(), kills: false }, words);
     }
 }
 
-/// GFX11 has no null target, so this is the first colour without any channel.
-pub fn export_nothing(builder: &mut Builder, kills: bool) {
-    builder.export(Export { target: target::FIRST_COLOR, done: true, kills }, &NO_CHANNELS);
+/// Kills all pixels of the wave, with an empty export. Its target must be one that has a format.
+pub fn kill_all(builder: &mut Builder, plan: &ExportPlan) {
+    let target = if plan.is_depth_only() { target::DEPTH } else { target::FIRST_COLOR };
+    builder.export(Export { target, done: true, kills: true }, &NO_CHANNELS);
 }
 
 fn depth_words(builder: &mut Builder, plan: &ExportPlan, outputs: &Outputs) -> Channels {

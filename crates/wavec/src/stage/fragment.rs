@@ -1,6 +1,6 @@
 //! What a fragment shader starts with, and how it ends: with its exports, or with a jump to an epilog.
 
-use super::exports::{export, export_nothing};
+use super::exports::{export, kill_all};
 use super::{Channels, is_defined};
 use crate::abi::{
     ColorOutput, ColorState, ColorTarget, EpilogKey, ExportFormat, ExportPlan, ExportRegisters, FragmentOutputs, ones,
@@ -106,32 +106,25 @@ pub fn end(builder: &mut Builder, output: &ColorOutput, mut outputs: Outputs) {
         (outputs.depth, outputs.stencil) = (Value::UNDEF, Value::UNDEF);
     }
     linkage.outputs = outputs.written(builder, linkage.outputs.discards);
-    let colors = match output {
-        ColorOutput::Inferred => Some(INFERRED_TARGETS),
-        ColorOutput::Targets(colors) => Some(*colors),
-        ColorOutput::Epilog => None,
-    };
-    let plan = colors.map(|colors| ExportPlan::new(&EpilogKey { outputs: linkage.outputs, colors }));
-    linkage.has_epilog = plan.is_none();
-    linkage.exports = plan.as_ref().map(ExportPlan::registers).unwrap_or_default();
+    // Before an epilog, the plan only says where a wave without pixels exports to.
+    let colors = if let ColorOutput::Targets(colors) = output { *colors } else { INFERRED_TARGETS };
+    let plan = ExportPlan::new(&EpilogKey { outputs: linkage.outputs, colors });
+    linkage.has_epilog = matches!(output, ColorOutput::Epilog);
+    linkage.exports = if linkage.has_epilog { ExportRegisters::default() } else { plan.registers() };
     builder.function.interface.fragment = linkage;
-    match plan {
-        _ if !builder.is_reachable() => {}
-        Some(plan) => {
-            export(builder, &plan, &outputs);
-            builder.exit();
-        }
-        None => {
-            let mut arguments: SmallVec<[(Operand, Value); 35]> = SmallVec::new();
-            outputs.in_registers(linkage.outputs, |register, value| arguments.push((register, *value)));
-            let address = [Input::EpilogAddressLow, Input::EpilogAddressHigh].map(|input| builder.input(input));
-            let address = builder.vector(&address);
-            builder.jump(address, &arguments);
-        }
+    if builder.is_reachable() && linkage.has_epilog {
+        let mut arguments: SmallVec<[(Operand, Value); 35]> = SmallVec::new();
+        outputs.in_registers(linkage.outputs, |register, value| arguments.push((register, *value)));
+        let address = [Input::EpilogAddressLow, Input::EpilogAddressHigh].map(|input| builder.input(input));
+        let address = builder.vector(&address);
+        builder.jump(address, &arguments);
+    } else if builder.is_reachable() {
+        export(builder, &plan, &outputs);
+        builder.exit();
     }
     builder.end_block();
     if builder.is_reachable() {
-        export_nothing(builder, true);
+        kill_all(builder, &plan);
         builder.exit();
     }
 }
@@ -142,7 +135,7 @@ pub fn epilog(builder: &mut Builder, key: &EpilogKey) -> ExportRegisters {
     (interface.stage, interface.workgroup_size) = (Stage::Fragment, [1; 3]);
     let mut outputs = Outputs::default();
     outputs.in_registers(key.outputs, |register, value| *value = builder.register(register));
-    let plan = ExportPlan::new(key);
+    let plan = ExportPlan::for_epilog(key);
     export(builder, &plan, &outputs);
     builder.exit();
     plan.registers()
