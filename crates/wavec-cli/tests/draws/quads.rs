@@ -150,3 +150,17 @@ fn demoted_lanes_that_nothing_needs_stop_after_their_construct() {
     draw.log(&[0; 64 * 4]);
     assert_eq!(draw.run().words("log"), pixels().map(|(x, _)| if x < ROUNDS { 0 } else { 5 }).collect::<Vec<_>>());
 }
+
+#[test]
+fn helpers_take_part_in_subgroup_operations_under_maximal_reconvergence() {
+    const EXECUTION_MODE: u32 = 3 << 16 | 16;
+    const EARLY_FRAGMENT_TESTS: u32 = 9;
+    const MAXIMALLY_RECONVERGES: u32 = 6023;
+    let module = include_bytes!("shaders/reconverges.frag.spv");
+    let mut words: Vec<_> = module.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    let at = words.windows(3).position(|mode| matches!(mode, [EXECUTION_MODE, _, EARLY_FRAGMENT_TESTS])).unwrap();
+    words[at + 2] = MAXIMALLY_RECONVERGES;
+    let mut draw = Draw::triangle(CORNER, "reconverges");
+    draw.replace_fragment_module(&bytes(words));
+    draw.run().expect(|x, y| is_in_corner(x, y).then_some([1.0, 4.0, 0.0, 0.0]));
+}

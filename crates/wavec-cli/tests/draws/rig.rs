@@ -86,6 +86,11 @@ impl Draw {
         self.case["shaders"][1]["spec"] = json!({"0": bits.to_string()});
     }
 
+    pub fn replace_fragment_module(&mut self, module: &[u8]) {
+        fs::write(self.folder.path().join("fragment.spv"), module).unwrap();
+        self.case["shaders"][1]["file"] = "fragment.spv".into();
+    }
+
     /// Adds an image of the size of a target, and gives its description.
     pub fn image(&mut self, name: &str, format: &str, texels: &[u8]) -> &mut Value {
         fs::write(self.folder.path().join(name), texels).unwrap();

@@ -112,6 +112,8 @@ pub struct FragmentLinkage {
     pub depth_bound: DepthBound,
     pub tests_early: bool,
     pub has_post_depth_coverage: bool,
+    /// `MaximallyReconvergesKHR`: helpers take part in every subgroup operation.
+    pub reconverges: bool,
     pub per_sample: bool,
 }
 

@@ -43,6 +43,10 @@ fn quad_arguments<'f>(function: &'f Function, node: &'f Node) -> &'f [Value] {
     }
 }
 
+fn sees_active_lanes(op: Op) -> bool {
+    matches!(op, Op::Ballot | Op::Any | Op::Elect | Op::ReadFirst | Op::ReadLane | Op::Scan)
+}
+
 /// Whether a value follows from those before `place` by a few cheap steps: interpolation, and
 /// what the front end makes of projective, cube and array coordinates.
 fn is_computable_at(function: &Function, place: Value, value: Value, depth: u32) -> bool {
@@ -79,6 +83,8 @@ impl Facts {
                 if function[value].op != Op::Shuffle {
                     self.keep_for_quads(function, value, arguments);
                 }
+            } else if function.interface.fragment.reconverges && sees_active_lanes(function[value].op) {
+                last = Some(value);
             }
         }
         self.tracks_helpers |= last.is_some();

@@ -18,7 +18,7 @@ use crate::hir::{Stage, Value};
 use crate::stage::vertex::{self, InputWords};
 use crate::{Error, ErrorKind};
 use places::{Place, Qualifiers, Source};
-use spirv::{BuiltIn, Op, StorageClass};
+use spirv::{BuiltIn, ExecutionMode, Op, StorageClass};
 use wavec_spirv::{EntryPoint, Id};
 
 /// What the walk knows of the entry point's inputs and outputs.
@@ -83,6 +83,9 @@ impl Translator<'_> {
         };
         self.linkage().per_sample =
             state.samples > 1 && (state.sample_shading || io.inputs.iter().any(asks_for_samples));
+        let mode = [entry.function, ExecutionMode::MaximallyReconvergesKHR as u32];
+        self.linkage().reconverges =
+            self.module.settings().any(|setting| setting.is(Op::ExecutionMode) && setting.operands == mode);
         self.builder.begin_discard_scope();
         Ok(())
     }
