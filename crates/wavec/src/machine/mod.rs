@@ -45,7 +45,6 @@ pub struct Code {
 pub struct Block {
     pub start: u32,
     pub end: u32,
-    pub loop_depth: u16,
 }
 
 impl Block {

@@ -38,6 +38,7 @@ pub struct LabelFacts {
     pub back_edge: Option<u32>,
     /// The highest pressure in that loop.
     pub loop_pressure: Pressure,
+    pub last_logical_edge: u32,
     is_passed: bool,
 }
 
@@ -242,6 +243,10 @@ impl Liveness {
                     if !self.labels[inst.imm as usize].is_passed {
                         self.note_pressure(std::mem::take(&mut recent));
                         self.enter_loop(inst.imm, index);
+                    }
+                    if inst.flags.contains(Flags::LOGICAL) {
+                        let last = &mut self.labels[inst.imm as usize].last_logical_edge;
+                        *last = (index as u32).max(*last);
                     }
                     self.pass_edge(program, &inst, true);
                 }

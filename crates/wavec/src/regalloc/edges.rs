@@ -4,8 +4,12 @@ use super::copies::Location;
 use super::file::{Occupancy, Reg};
 use super::{Allocation, END_OF_VGPRS, FIRST_VGPR, Outcome};
 use crate::machine::Block;
-use crate::mir::{Flags, Graph, Inst, Liveness, Opcode, Operand, Program, Taken};
+use crate::mir::{Flags, Graph, Inst, Liveness, Opcode, Operand, OperandKind, Program, Taken};
+use smallvec::SmallVec;
 use wavec_isa::{self as isa, Op};
+
+/// The place of a parameter that has had only undefined arguments so far.
+const UNDECIDED: Reg = Reg(Reg::NONE.0 - 1);
 
 /// What the walk has decided about labels.
 #[derive(Default)]
@@ -60,7 +64,7 @@ impl Allocation<'_> {
     pub(super) fn start_block(&mut self) -> u32 {
         self.end_block();
         let start = self.code.insts.len() as u32;
-        self.code.blocks.push(Block { start, end: start, loop_depth: 0 });
+        self.code.blocks.push(Block { start, end: start });
         self.code.blocks.len() as u32 - 1
     }
 
@@ -130,7 +134,7 @@ impl Allocation<'_> {
         }
         // A slot has no high half to name.
         let halves = arguments.iter().filter(|argument| argument.is_high());
-        self.bring_in(&held.iter().chain(halves).copied().collect::<smallvec::SmallVec<[Operand; 8]>>())?;
+        self.bring_in(&held.iter().chain(halves).copied().collect::<SmallVec<[Operand; 8]>>())?;
         let mask = held.first().map(|mask| self.physical(mask));
 
         if taken != Taken::Always {
@@ -145,10 +149,12 @@ impl Allocation<'_> {
                 self.conform(label, graph, is_back_edge);
             } else {
                 self.labels.reached[label as usize] |= graph.flag();
-                self.dictate(label, graph, pairs.clone(), taken != Taken::Always)?;
+                self.dictate(label, graph, pairs.clone().map(|(parameter, _)| parameter));
             }
+            self.place_parameters(label, graph, pairs.clone(), taken != Taken::Always)?;
             for (parameter, argument) in pairs {
                 let to = match self.labels.parameters[parameter.id as usize] {
+                    UNDECIDED => continue,
                     Reg::NONE => self.slot_location(parameter.id),
                     reg => Location::Reg(reg),
                 };
@@ -162,27 +168,40 @@ impl Allocation<'_> {
         Ok(())
     }
 
-    /// On the first edge to a label: what is live there stays where it is, and each parameter takes
-    /// the register of its argument if it can.
-    fn dictate<'p>(
+    /// On the first edge to a label: what is live there stays where it is.
+    fn dictate<'p>(&mut self, label: u32, graph: Graph, parameters: impl Iterator<Item = &'p Operand>) {
+        for index in self.liveness.live_at(label, graph) {
+            self.labels.places[index] = self.places[self.liveness.pool[index] as usize];
+        }
+        parameters.for_each(|parameter| self.labels.parameters[parameter.id as usize] = UNDECIDED);
+    }
+
+    /// A parameter takes the register of its first defined argument if it can.
+    fn place_parameters<'p>(
         &mut self,
         label: u32,
         graph: Graph,
-        pairs: impl Iterator<Item = (&'p Operand, &'p Operand)> + Clone,
+        all: impl Iterator<Item = (&'p Operand, &'p Operand)> + Clone,
         is_conditional: bool,
     ) -> Outcome {
-        let live = self.liveness.live_at(label, graph);
-        for index in live.clone() {
-            self.labels.places[index] = self.places[self.liveness.pool[index] as usize];
-        }
-        if pairs.clone().next().is_none() {
+        let facts = &self.liveness.labels[label as usize];
+        let cannot_wait = facts.back_edge.is_some() || facts.last_logical_edge == self.position as u32;
+        let place = |parameter: &Operand| self.labels.parameters[parameter.id as usize];
+        let is_due = |(parameter, argument): &(&Operand, &Operand)| {
+            place(parameter) == UNDECIDED && (cannot_wait || argument.kind != OperandKind::None)
+        };
+        let pairs: SmallVec<[_; 16]> = all.clone().filter(is_due).collect();
+        if pairs.is_empty() {
             return Ok(());
         }
         let mut there = Occupancy::default();
-        for index in live.filter(|&index| self.labels.places[index] != Reg::NONE) {
-            there.take(self.labels.places[index], self.is_half(self.liveness.pool[index]));
+        let live =
+            self.liveness.live_at(label, graph).map(|index| (self.liveness.pool[index], self.labels.places[index]));
+        let placed = all.map(|(parameter, _)| (parameter.id, place(parameter)));
+        for (temp, reg) in live.chain(placed).filter(|&(_, reg)| reg != Reg::NONE && reg != UNDECIDED) {
+            there.take(reg, self.is_half(temp));
         }
-        for (parameter, argument) in pairs.clone() {
+        for &(parameter, argument) in &pairs {
             let temp = self.program.temps[parameter.id as usize];
             let is_alike = argument.is_temp() && self.is_half(argument.id) == self.is_half(parameter.id);
             let mut reg = is_alike
@@ -250,7 +269,10 @@ impl Allocation<'_> {
         let copy = |this: &mut Self| {
             this.emit_moves();
             for parameter in parameters {
-                this.note_definition_in(parameter.id, this.labels.parameters[parameter.id as usize]);
+                let reg = this.labels.parameters[parameter.id as usize];
+                if reg != UNDECIDED {
+                    this.note_definition_in(parameter.id, reg);
+                }
             }
         };
         let [branch, opposite] = branches(taken);

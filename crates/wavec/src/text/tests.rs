@@ -2,7 +2,7 @@
 
 use crate::analysis::Facts;
 use crate::tests::{options, renumbered, shader};
-use crate::{Compiler, ErrorKind, Options, Source, WaveSize, text};
+use crate::{Compiler, ErrorKind, Options, Source, Stage, WaveSize, text};
 use fastrand::Rng;
 
 const EXAMPLES: [&[u8]; 4] = [
@@ -26,14 +26,16 @@ fn assert_reprints(text: &str, reprinted: impl Fn(&str) -> String) {
     assert!(reprinted(&once) == once);
 }
 
-/// The HIR also compiles again.
+/// A compute shader's HIR also compiles again, and that of other stages is refused.
 fn assert_round_trips(spirv: &[u8], options: &Options) {
     let mut compiler = Compiler::new();
     let hir = compiler.hir_text(spirv, options).unwrap();
     assert_reprints(&hir, |hir| reprinted_hir(hir, options.wave));
     let mir = compiler.mir_text(spirv, options).unwrap();
     assert_reprints(&mir, |mir| text::mir::program(&text::mir::parse(mir).unwrap()).to_string());
-    compiler.compile(Source::Hir(&hir), options).unwrap();
+    let is_compute = text::hir::parse(&hir).unwrap().function.interface.stage == Stage::Compute;
+    let refusal = compiler.compile(Source::Hir(&hir), options).err().map(|error| error.kind());
+    assert_eq!(refusal, (!is_compute).then_some(ErrorKind::Unsupported));
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn program(blocks: &[impl AsRef<[Inst]>]) -> Code {
     for insts in blocks {
         let start = code.insts.len() as u32;
         code.insts.extend(insts.as_ref());
-        code.blocks.push(Block { start, end: code.insts.len() as u32, loop_depth: 0 });
+        code.blocks.push(Block { start, end: code.insts.len() as u32 });
     }
     code
 }

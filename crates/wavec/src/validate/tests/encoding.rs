@@ -7,7 +7,7 @@ use wavec_isa::{Fields, Form, Inst, Modifiers, Op, Operand};
 const S_ENDPGM: u32 = 0xbfb0_0000;
 
 fn check(insts: &[Inst], words: &[u32]) -> Result<(), Error> {
-    let blocks = vec![Block { start: 0, end: insts.len() as u32, loop_depth: 0 }];
+    let blocks = vec![Block { start: 0, end: insts.len() as u32 }];
     validator().encoding(&options(), &Code { insts: insts.into(), blocks }, words)
 }
 
