@@ -154,7 +154,7 @@ impl Selection<'_> {
 
     /// Call this once exec has all the lanes that it ever will.
     fn number_lanes(&mut self) {
-        if self.hir.interface.stage.is_graphics() && self.facts.inputs[Input::Lane as usize].is_some() {
+        if self.hir.interface.stage != Stage::Compute && self.facts.inputs[Input::Lane as usize].is_some() {
             let lane = self.count_bits_below_lane(&[int(-1); 2]);
             self.set_input(Input::Lane, 0, lane);
         }
