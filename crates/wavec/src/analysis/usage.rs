@@ -38,7 +38,8 @@ impl Facts {
         self.scopes.push(ScopeFacts { is_live: true, ..UNVISITED_SCOPE });
         self.inputs.clear();
         self.inputs.resize(Input::ALL.len(), None);
-        self.writes_memory = false;
+        // An entry of a ray-tracing shader runs after others, whose stores it does not show.
+        self.writes_memory = function.interface.ray_stage.is_some();
 
         let mut scope = function.scopes.len() as u32;
         for (index, node) in function.nodes.iter().enumerate().rev() {

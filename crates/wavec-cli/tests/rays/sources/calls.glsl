@@ -193,6 +193,15 @@ void main() {
 }
 #pragma case memory-across-calls memory.rgen miss=sky hit=memory.rchit,face
 
+// The entry between the two calls has no store of its own, and loads from a uniform address.
+#pragma shader own-store.rgen
+void main() {
+    floats[0] = 5.0;
+    shoot(0);
+    note(0, call(0u, floatBitsToUint(floats[0]), 0u));
+}
+#pragma case store-before-a-call own-store miss=sky hit=which,face callable=double
+
 #pragma shader payloads.rgen
 struct Large { uint8_t byte; uint64_t wide; bool flag; uint list[40]; f16vec3 halves; mat2x3 matrix; };
 layout(location = 1) rayPayloadEXT Large first;
