@@ -17,7 +17,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
     /// The stage, if several entry points have that name
-    #[arg(long, value_parser = one_of(&[Stage::Compute, Stage::Vertex, Stage::Fragment], stage_name))]
+    #[arg(long, value_parser = one_of(&[Stage::Compute, Stage::Vertex, Stage::Fragment, Stage::Ray], stage_name))]
     stage: Option<Stage>,
     /// Sets a specialization constant to a number, true, false, or the bits 0x...
     #[arg(long, value_name = "ID=VALUE", value_parser = specialization)]
@@ -42,7 +42,7 @@ enum Emit {
     Bin,
     /// An AMDHSA code object
     Hsaco,
-    /// The user SGPRs and the registers that a driver programs, in hexadecimal
+    /// The user SGPRs and the registers that a driver programs, and a ray-tracing shader's entries and stack
     Registers,
     /// The high-level IR
     Hir,
@@ -54,6 +54,7 @@ fn stage_name(stage: Stage) -> &'static str {
     match stage {
         Stage::Vertex => "vert",
         Stage::Fragment => "frag",
+        Stage::Ray => "ray",
         _ => "comp",
     }
 }
@@ -96,7 +97,10 @@ fn emit(kind: Emit, source: Source, options: &Options) -> Result<Vec<u8>, wavec:
         Emit::Hsaco => compiler.compile(source, options)?.code_object()?,
         Emit::Registers => {
             let shader = compiler.compile(source, options)?;
-            format!("user SGPRs: {:x?}\n{:#x?}\n", shader.user_sgprs, shader.launch).into()
+            let ray = shader
+                .ray
+                .map_or(String::new(), |ray| format!("entries: {:#x?}\nstack: {:#x}\n", ray.entries, ray.stack_size));
+            format!("user SGPRs: {:x?}\n{:#x?}\n{ray}", shader.user_sgprs, shader.launch).into()
         }
         Emit::Hir => compiler.hir_text(source, options)?.into(),
         Emit::Mir => compiler.mir_text(source, options)?.into(),

@@ -265,26 +265,17 @@ impl Translator<'_> {
         bindings.clear();
         bindings.reserve(declared.len());
         for (new, is_used) in declared {
-            use DescriptorKind::*;
             let Some(old) = bindings.last_mut().filter(|old| (old.set, old.binding) == (new.set, new.binding)) else {
                 bindings.push(new);
                 continue;
             };
-            match [old.kind, new.kind] {
-                [a, b] if a == b => {}
-                // HLSL commonly puts a texture and its sampler on one binding.
-                kinds if kinds.iter().all(|kind| matches!(kind, Sampler | SampledImage | CombinedImageSampler)) => {
-                    old.kind = CombinedImageSampler;
-                }
-                [a, b] if is_used => {
-                    return Err(unsupported(format_args!(
-                        "set {} binding {} as both {a:?} and {b:?}",
-                        new.set, new.binding
-                    )));
-                }
-                _ => continue,
+            if !old.cover(new) && is_used {
+                let Binding { set, binding, kind, .. } = new;
+                return Err(unsupported(format_args!(
+                    "set {set} binding {binding} as both {:?} and {kind:?}",
+                    old.kind
+                )));
             }
-            old.count = old.count.max(new.count);
         }
         Ok(())
     }

@@ -145,6 +145,23 @@ pub struct Binding {
     pub count: u32,
 }
 
+impl Binding {
+    /// Widens this to cover another declaration of the same binding, and says whether it could.
+    pub fn cover(&mut self, other: Self) -> bool {
+        use DescriptorKind::{CombinedImageSampler, SampledImage, Sampler};
+        // HLSL commonly puts a texture and its sampler on one binding.
+        let is_part = |kind| matches!(kind, Sampler | SampledImage | CombinedImageSampler);
+        if self.kind != other.kind {
+            if !is_part(self.kind) || !is_part(other.kind) {
+                return false;
+            }
+            self.kind = CombinedImageSampler;
+        }
+        self.count = self.count.max(other.count);
+        true
+    }
+}
+
 /// How floats are rounded and whether denormals are kept. The hardware has one setting for `B32`,
 /// and one for the other two widths.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]

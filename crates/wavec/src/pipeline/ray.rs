@@ -1,7 +1,7 @@
 //! The passes for ray-tracing shaders: each entry goes through the back end, and then all are linked.
 
 use super::Compiler;
-use crate::abi::{DescriptorKind, Layout};
+use crate::abi::Layout;
 use crate::hir::{Binding, Function, Op};
 use crate::ray::{self, Linker, RayPipeline, RayProgram, RayStage, Stack};
 use crate::{Error, ErrorKind, Options, Shader};
@@ -46,16 +46,13 @@ fn declared_bindings(shader: &Function) -> impl Iterator<Item = (Binding, bool)>
 
 /// The layout of all the shaders' bindings. Where they disagree on a kind, one that is used counts.
 fn shared_layout(shaders: &[Function]) -> Result<Layout, Error> {
-    use DescriptorKind::{CombinedImageSampler, SampledImage, Sampler};
-    let is_part = |kind| matches!(kind, Sampler | SampledImage | CombinedImageSampler);
     let mut declared: Vec<_> = shaders.iter().flat_map(declared_bindings).collect();
     declared.sort_by_key(|&(binding, is_used)| (binding.set, binding.binding, !is_used));
     let mut bindings: Vec<_> = declared.into_iter().map(|(binding, _)| binding).collect();
     bindings.dedup_by(|new, old| {
         let is_same = (old.set, old.binding) == (new.set, new.binding);
-        if is_same && (old.kind == new.kind || (is_part(old.kind) && is_part(new.kind))) {
-            old.kind = if old.kind == new.kind { old.kind } else { CombinedImageSampler };
-            old.count = old.count.max(new.count);
+        if is_same {
+            old.cover(*new);
         }
         is_same
     });
