@@ -29,6 +29,19 @@ fn interpolation_at_an_offset_a_sample_and_the_centroid() {
     }
 }
 
+/// The emulator cannot run this. With several samples it needs `PERSP_SAMPLE`, `POS_X_FLOAT`, `ANCILLARY`
+/// and `SAMPLE_COVERAGE`, and its position at the sample; with one, only the centre and the coverage.
+#[test]
+fn a_shader_that_reads_its_sample_is_launched_for_each() {
+    for (samples, inputs, baryc_cntl) in [(4, 0x6101, 0x20000), (1, 0x4002, 0)] {
+        let registers = printed(&format!("compile per_sample.frag.spv --samples {samples} --emit registers"));
+        let per_sample = format!("per_sample: {},", samples > 1);
+        for value in [format!("input_ena: {inputs:#x},"), format!("baryc_cntl: {baryc_cntl:#x},"), per_sample] {
+            assert!(registers.contains(&value), "no {value} in {registers}");
+        }
+    }
+}
+
 #[test]
 fn each_view_reads_and_writes_its_layer() {
     let mut draw = Draw::triangle(WHOLE_TARGET, "views");
