@@ -33,11 +33,14 @@ fn an_array_of_constants_is_read_from_the_table() {
 }
 
 #[test]
-fn a_store_beyond_a_small_array_reaches_nothing() {
-    let body = "%pair = TypeStruct (TypeArray %u32 2u) %u32; %x = Variable (TypePointer Function %pair) Function
-        Store (AccessChain %local %x 1u) %b; Store (AccessChain %local %x 0u (BitwiseAnd %u32 %a 3u)) 9u
+fn a_store_beyond_a_local_array_reaches_nothing_else() {
+    let body = "%pair = TypeStruct (TypeArray %u32 LENGTH) %u32; %x = Variable (TypePointer Function %pair) Function
+        Store (AccessChain %local %x 1u) %b; Store (AccessChain %local %x 0u %a) 9u
+        Store (AccessChain %local %x 0u (IAdd %u32 LENGTH (BitwiseAnd %u32 %a 1u))) 9u
         %result = Load %u32 (AccessChain %local %x 1u)";
-    check(body, |[_, b, ..]| b);
+    for length in ["2u", "200u"] {
+        check(&body.replace("LENGTH", length), |[_, b, ..]| b);
+    }
 }
 
 #[test]

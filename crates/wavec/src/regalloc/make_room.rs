@@ -67,23 +67,27 @@ impl Allocation<'_> {
         Ok(())
     }
 
-    /// The temporaries in a register: one, or up to two halves.
+    /// The temporaries in a register: two halves, or one temporary twice.
+    #[inline]
+    pub(super) fn first_and_last_occupant(&self, code: u16) -> Option<[u32; 2]> {
+        let [low, high] = [false, true].map(|is_high| {
+            let reg = Reg::whole(code).with_half(is_high);
+            (!self.occupancy.is_free(reg, true)).then(|| self.owners[usize::from(reg.0)])
+        });
+        let first = low.or(high)?;
+        Some([first, high.filter(|_| self.is_half(first)).unwrap_or(first)])
+    }
+
     pub(super) fn occupants(&self, code: u16) -> SmallVec<[u32; 2]> {
-        let halves = [false, true].map(|is_high| Reg::whole(code).with_half(is_high));
-        let mut occupants = SmallVec::new();
-        for reg in halves.into_iter().filter(|&reg| !self.occupancy.is_free(reg, true)) {
-            let owner = self.owners[usize::from(reg.0)];
-            occupants.push(owner);
-            if !self.is_half(owner) {
-                break;
-            }
-        }
+        let mut occupants = self.first_and_last_occupant(code).map(SmallVec::from_buf).unwrap_or_default();
+        occupants.dedup();
         occupants
     }
 
     fn cost_of_clearing(&self, code: u16) -> u32 {
         let cost = |&temp: &u32| if self.program.temps[temp as usize].tuple_len > 1 { TUPLE_MEMBER_COST } else { 1 };
-        2 * self.occupants(code).iter().map(cost).max().unwrap_or(0) + u32::from(self.wanted.contains(code))
+        2 * self.first_and_last_occupant(code).iter().flatten().map(cost).max().unwrap_or(0)
+            + u32::from(self.wanted.contains(code))
     }
 
     /// The run in a class's bank for which the sum of `cost(code, index in the run)` is least.
@@ -184,6 +188,9 @@ impl Allocation<'_> {
             }
             if !self.relax_goal(class) {
                 self.evict(class, &pinned)?;
+            }
+            if let Some(reg) = self.find(&self.occupancy, class, len) {
+                return Ok(reg);
             }
         }
     }

@@ -175,8 +175,9 @@ impl Allocation<'_> {
         self.check_provisions(class)?;
         let mut victim = None;
         for code in self.bank(class).filter(|&code| !pinned.contains(code)) {
-            let next_use = self.occupants(code).iter().map(|&temp| self.spills.next_use(temp, self.position)).min();
-            victim = victim.max(next_use.map(|next_use| (next_use, code)));
+            let Some(temps) = self.first_and_last_occupant(code) else { continue };
+            let [first, last] = temps.map(|temp| self.spills.next_use(temp, self.position));
+            victim = victim.max(Some((first.min(last), code)));
         }
         for temp in self.occupants(victim.ok_or(Shortage::Registers)?.1) {
             self.release(temp);

@@ -198,6 +198,11 @@ impl Translator<'_> {
                     *last_step = Some(self.memory.steps.len() as u32 - 1);
                 }
             }
+            // Spilled registers and return addresses lie in the same memory.
+            Root::Memory(Space::Scratch) => {
+                let index = self.builder.binary_with(Op::MinU, index, info.count.saturating_sub(1));
+                self.advance(pointer, index, self.element_stride(&info, pointer));
+            }
             Root::BuiltIn(_) => self.advance(pointer, index, self.types[info.element].len),
             Root::Memory(Space::Global) if info.shape == Shape::RuntimeArray => {
                 let index = self.value(id)?;
