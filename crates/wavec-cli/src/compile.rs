@@ -13,15 +13,11 @@ use wavec::{Compiler, Options, Source, SpecValue, Stage};
 pub struct Arguments {
     /// A SPIR-V module, or the high-level IR in a file whose name ends in .hir
     file: PathBuf,
-    /// The entry point, if the module has several
-    #[arg(long, value_name = "NAME")]
-    entry: Option<String>,
+    #[command(flatten)]
+    choice: Choice,
     /// The stage, if several entry points have that name
     #[arg(long, value_parser = one_of(&[Stage::Compute, Stage::Vertex, Stage::Fragment, Stage::Ray], stage_name))]
     stage: Option<Stage>,
-    /// Sets a specialization constant to a number, true, false, or the bits 0x...
-    #[arg(long, value_name = "ID=VALUE", value_parser = specialization)]
-    spec: Vec<(u32, SpecValue)>,
     /// What to write
     #[arg(long, value_name = "KIND", default_value = "asm")]
     emit: Emit,
@@ -32,6 +28,24 @@ pub struct Arguments {
     compilation: Compilation,
     #[command(flatten)]
     state: State,
+}
+
+/// Which shader of a module is meant.
+#[derive(clap::Args)]
+pub struct Choice {
+    /// The entry point, if the module has several
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Sets a specialization constant to a number, true, false, or the bits 0x...
+    #[arg(long, value_name = "ID=VALUE", value_parser = specialization)]
+    spec: Vec<(u32, SpecValue)>,
+}
+
+impl Choice {
+    pub fn apply(&self, options: &mut Options) {
+        options.entry.clone_from(&self.entry);
+        options.specialization.clone_from(&self.spec);
+    }
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
@@ -73,9 +87,8 @@ fn specialization(text: &str) -> Result<(u32, SpecValue), &'static str> {
 
 pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     let mut options = arguments.compilation.options();
-    options.entry.clone_from(&arguments.entry);
+    arguments.choice.apply(&mut options);
     (options.stage, options.graphics) = (arguments.stage, arguments.state.key());
-    options.specialization.clone_from(&arguments.spec);
     if arguments.emit == Emit::Hsaco {
         options.abi = Abi::Hsa;
     }

@@ -1,6 +1,7 @@
 //! `wavec prolog` and `wavec epilog`.
 
 use crate::arguments::Compilation;
+use crate::compile::Choice;
 use crate::failure::Failure;
 use crate::files;
 use crate::state::{Attributes, Colors, State};
@@ -39,10 +40,13 @@ enum Extra {
 }
 
 #[derive(clap::Args)]
+#[command(mut_group("Choice", |group| group.requires("shader")))]
 struct Common {
     /// Fits the part to this SPIR-V module, as `compile --parts` compiles it
     #[arg(long = "for", value_name = "FILE")]
     shader: Option<PathBuf>,
+    #[command(flatten)]
+    choice: Choice,
     /// What to write
     #[arg(long, value_name = "KIND", default_value = "asm")]
     emit: Emit,
@@ -123,6 +127,7 @@ pub fn typical_epilog(&FragmentLaunch { outputs, .. }: &FragmentLaunch, state: &
 impl Common {
     fn compile(&self, file: &Path, stage: Stage) -> Result<Shader, Failure> {
         let mut options = self.compilation.options();
+        self.choice.apply(&mut options);
         options.stage = Some(stage);
         (options.graphics.vertex_input, options.graphics.color_output) = (VertexInput::Prolog, ColorOutput::Epilog);
         Compiler::new().compile(&files::read(file)?, &options).map_err(|error| Failure::from(error).in_file(file))

@@ -132,3 +132,18 @@ fn deep_calls_and_long_chains_of_constants_need_no_deep_stack() {
     }
     check(&body, |_| DEPTH);
 }
+
+#[test]
+fn an_outer_selection_decides_an_inner_one() {
+    let body = "%x = Variable %local Function
+        Store %x %a; %less = ULessThan %bool %a %b; SelectionMerge %end 0; BranchConditional %less %then %end
+        %then: Store %own %words; %again = TEST %bool %a %b; SelectionMerge %join 0; BranchConditional %again %inner %join
+        %inner: Store %own %words; Store %x %c; Branch %join
+        %join: Branch %end
+        %end: %result = Load %u32 %x";
+    for (test, holds) in [("ULessThan", true), ("UGreaterThanEqual", false)] {
+        let body = body.replace("TEST", test);
+        assert_eq!(count(&body, "if"), 1);
+        check(&body, |[a, b, c, _]| if a < b && holds { c } else { a });
+    }
+}

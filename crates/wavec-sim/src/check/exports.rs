@@ -94,7 +94,7 @@ impl Exports {
         require(previous.is_none_or(|previous| previous.lanes & self.covered == live), ExportRule::LateKill)?;
         // A wave with no pixel left may end at once, with an empty export.
         if live == 0 && export.done && self.sent == 0 && matches!(export.target, FIRST_COLOR | DEPTH) {
-            return Ok(());
+            return self.send(export.target, role.targets);
         }
         require(export.target != DEPTH || self.sent == 0, ExportRule::DepthNotFirst)?;
         let after_left = previous.is_some_and(|previous| previous.target == DUAL_SOURCE);

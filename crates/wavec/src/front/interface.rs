@@ -224,7 +224,7 @@ impl Translator<'_> {
             (Some(ContractionOff), _) => {
                 self.modes.float_flags = self.modes.float_flags.map(|flags| flags | FloatFlags::PRECISE)
             }
-            // These ask for what holds anyway.
+            // These ask for what holds anyway, but for the helper lanes that `stage` keeps for reconvergence.
             (Some(DenormPreserve | RoundingModeRTE), _)
             | (Some(MaximallyReconvergesKHR | SubgroupUniformControlFlowKHR | LocalSizeHint | LocalSizeHintId), _) => {}
             (Some(mode), _) => self.apply_fragment_mode(mode)?,

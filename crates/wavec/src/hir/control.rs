@@ -12,6 +12,8 @@ const SPECULATION_BUDGET: u32 = 14;
 const NEVER: u32 = 1 << 16;
 /// Every value that leaves a flattened `Block` takes a select for each break.
 const MAX_SELECTED_BREAKS: u32 = 16;
+/// Looking further out would make deep nests quadratic.
+const DECIDING_SCOPES: usize = 8;
 
 pub(super) struct OpenScope {
     id: ScopeId,
@@ -47,6 +49,17 @@ impl Builder {
     #[inline]
     pub fn is_reachable(&self) -> bool {
         self.reachable
+    }
+
+    /// A constant, if one of the innermost open `If`s decides the condition; otherwise the condition.
+    pub fn decided(&self, condition: Value) -> Value {
+        let decision = self.open.iter().rev().take(DECIDING_SCOPES).find_map(|open| {
+            let Scope { start, middle, .. } = self.function.scopes[open.id.0 as usize];
+            let Node { op: Op::If, args: [tested, ..], .. } = self.function[start] else { return None };
+            let is_same = tested == condition;
+            (is_same || self.are_opposites(tested, condition)).then_some(is_same == (start == middle))
+        });
+        decision.map_or(condition, Self::truth)
     }
 
     /// Opens an `If` on a condition that is not constant.

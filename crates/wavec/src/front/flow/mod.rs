@@ -216,9 +216,16 @@ impl Translator<'_> {
         }
     }
 
-    fn branch(&mut self, from: BlockId, condition: Value, arms: [BlockId; 2], merge: Option<BlockId>) -> Result<Next> {
+    fn branch(
+        &mut self,
+        from: BlockId,
+        mut condition: Value,
+        arms: [BlockId; 2],
+        merge: Option<BlockId>,
+    ) -> Result<Next> {
         if merge.is_some() {
             self.open(Role::Plain, merge, ScopeId(0));
+            condition = self.builder.decided(condition);
         }
         if self.builder.function[condition].op.class() == hir::Class::Leaf || arms[0] == arms[1] {
             let taken = usize::from(condition != Value::TRUE);

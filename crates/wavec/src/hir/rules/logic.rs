@@ -38,7 +38,7 @@ impl Builder {
         }
     }
 
-    fn are_opposites(&self, a: Value, b: Value) -> bool {
+    pub(in crate::hir) fn are_opposites(&self, a: Value, b: Value) -> bool {
         let (x, y) = (&self.function[a], &self.function[b]);
         match (x.op, y.op) {
             (Op::Compare, Op::Compare) => x.args == y.args && x.relation() ^ y.relation() == Relation::ORDERED,

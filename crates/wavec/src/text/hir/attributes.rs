@@ -77,6 +77,7 @@ fn of_fragment_shader(syntax: &mut impl Syntax, linkage: &mut FragmentLinkage) {
     syntax.flag("early_tests", &mut linkage.tests_early);
     syntax.flag("post_depth_coverage", &mut linkage.has_post_depth_coverage);
     syntax.flag("per_sample", &mut linkage.per_sample);
+    syntax.flag("reconverges", &mut linkage.reconverges);
 }
 
 pub fn of_binding(syntax: &mut impl Syntax, binding: &mut Binding) {
