@@ -10,7 +10,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use wavec::abi::Launch;
-use wavec::{Compiler, Options, Shader};
+use wavec::{Compiler, Options, RayStage, Shader};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -105,9 +105,22 @@ fn microseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1000.0
 }
 
+fn suffix(stage: RayStage) -> &'static str {
+    match stage {
+        RayStage::Generation => "rgen",
+        RayStage::Miss => "rmiss",
+        RayStage::ClosestHit => "rchit",
+        RayStage::AnyHit => "rahit",
+        RayStage::Intersection => "rint",
+        RayStage::Callable => "rcall",
+    }
+}
+
 fn statistics(shader: &Shader, time: Duration) -> Value {
     let (stage, lds_size) = match &shader.launch {
-        Launch::Compute(launch) => ("comp", launch.lds_size),
+        Launch::Compute(launch) => {
+            (shader.ray.as_ref().and_then(|ray| ray.stage).map_or("comp", suffix), launch.lds_size)
+        }
         Launch::Vertex(_) => ("vert", 0),
         _ => ("frag", 0),
     };
