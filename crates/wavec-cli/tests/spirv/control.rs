@@ -147,3 +147,19 @@ fn an_outer_selection_decides_an_inner_one() {
         check(&body, |[a, b, c, _]| if a < b && holds { c } else { a });
     }
 }
+
+#[test]
+fn a_value_of_the_only_exit_is_that_of_the_iteration_which_left() {
+    let body = "Branch %head
+        %head: %i = Phi %u32 0u %entry %step %next; LoopMerge %end %next 0; Branch %body
+        %body: %leaves = ULessThanEqual %bool (UMod %u32 %a 3u) %i; SelectionMerge %join 0
+        BranchConditional %leaves %test %join
+        %test: BranchConditional (INotEqual %bool %i 1u) %exit %join
+        %exit: %scaled = IMul %u32 (IAdd %u32 %i 3u) %b; Branch %end
+        %join: %is_last = IEqual %bool %i 2u; SelectionMerge %stay 0; BranchConditional %is_last %never %stay
+        %never: Unreachable
+        %stay: Branch %next
+        %next: %step = IAdd %u32 %i 1u; Branch %head
+        %end: %result = CopyObject %u32 %scaled";
+    check(body, |[a, b, ..]| b.wrapping_mul(if a % 3 == 0 { 3 } else { 5 }));
+}

@@ -303,9 +303,19 @@ impl Translator<'_> {
             return self.give_up();
         }
         (attempt.first_node, attempt.first_local) = (nodes.len(), self.values.locals.len());
-        let index = attempt.index;
+        let (index, depth) = (attempt.index, attempt.depth);
+        if self.flow.construct(depth).edges > 0 && self.has_single_exit(index) {
+            return self.give_up();
+        }
         self.flow.unroller.compared = None;
         self.begin_iteration(index, phis)
+    }
+
+    /// The ids of a loop's only exit block need no phi after it, yet are not among its results.
+    /// So only one iteration may take that exit.
+    fn has_single_exit(&self, index: u32) -> bool {
+        let merge = self.outline.loops[index as usize].merge;
+        self.outline[merge].predecessors.is_none_or(|[earliest, latest]| earliest == latest)
     }
 
     /// Takes the innermost attempt back, and starts its loop again as a loop.
