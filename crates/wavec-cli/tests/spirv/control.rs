@@ -163,3 +163,15 @@ fn a_value_of_the_only_exit_is_that_of_the_iteration_which_left() {
         %end: %result = CopyObject %u32 %scaled";
     check(body, |[a, b, ..]| b.wrapping_mul(if a % 3 == 0 { 3 } else { 5 }));
 }
+
+#[test]
+fn a_case_falls_through_after_a_merge_block_that_precedes_its_arm() {
+    let body = "%less = ULessThan %bool %a %b; SelectionMerge %join 0; BranchConditional %less %then %else
+        %join: %x = Phi %u32 %c %then %d %else; %selector = BitwiseAnd %u32 %a 3u
+        SelectionMerge %end 0; Switch %selector %end 1 %one 2 %two
+        %one: Branch %two
+        %two: %y = Phi %u32 %x %one 2u %join; Branch %end
+        %then: Branch %join; %else: Branch %join
+        %end: %result = Phi %u32 0u %join %y %two";
+    check(body, |[a, b, c, d]| [0, if a < b { c } else { d }, 2, 0][a as usize & 3]);
+}

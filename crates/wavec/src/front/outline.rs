@@ -126,6 +126,8 @@ pub struct Outline {
     /// The reads of this block that see a value from before it, with the offset of its store.
     exposed_reads: Vec<(u32, u32)>,
     is_ordered: bool,
+    /// The edges from blocks that nothing had reached when the scan met them, in the scan's order.
+    early_edges: Vec<[BlockId; 2]>,
     /// Whether the module has 64-bit integers, and how far their ids have been looked for.
     may_switch_wide: bool,
     searched: u32,
@@ -209,6 +211,7 @@ impl Outline {
         let mut entry = None;
         self.dominators.clear();
         self.open_loops.clear();
+        self.early_edges.clear();
         (self.is_ordered, self.searched) = (true, start.offset);
         loop {
             let instruction = next(rest)?;
@@ -252,6 +255,24 @@ impl Outline {
         if !is_ordered {
             for found in &mut self.loops[first_loop..] {
                 (found.writes, found.repeats) = (writes.clone(), true);
+            }
+            self.add_early_edges();
+        }
+    }
+
+    /// Adds the edges of the blocks that turned out to be reached from later ones.
+    fn add_early_edges(&mut self) {
+        let sources = self.early_edges.iter().map(|&[from, _]| from);
+        let mut reached: Vec<_> = sources.filter(|&from| self[from].predecessors.is_some()).collect();
+        reached.dedup();
+        while let Some(block) = reached.pop() {
+            let mut next = self.early_edges.partition_point(|&[from, _]| self[from].start < self[block].start);
+            while let Some(&[_, to]) = self.early_edges.get(next).filter(|&&[from, _]| from == block) {
+                if self[to].predecessors.is_none() {
+                    reached.push(to);
+                }
+                self.add_predecessor(block, to);
+                next += 1;
             }
         }
     }
@@ -456,10 +477,17 @@ impl Outline {
         } else {
             self.is_ordered &= target.start == 0 || !may_be_taken;
             if self.is_reached(from) {
-                self[to].predecessors = Some([target.predecessors.map_or(from, |[earliest, _]| earliest), from]);
+                self.add_predecessor(from, to);
+            } else {
+                self.early_edges.push([from, to]);
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn add_predecessor(&mut self, from: BlockId, to: BlockId) {
+        self[to].predecessors = Some([self[to].predecessors.map_or(from, |[earliest, _]| earliest), from]);
     }
 
     fn add_variable(&mut self, [ty, id]: [Id; 2], is_global: bool) -> Result<()> {
