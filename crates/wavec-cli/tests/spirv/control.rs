@@ -175,3 +175,16 @@ fn a_case_falls_through_after_a_merge_block_that_precedes_its_arm() {
         %end: %result = Phi %u32 0u %join %y %two";
     check(body, |[a, b, c, d]| [0, if a < b { c } else { d }, 2, 0][a as usize & 3]);
 }
+
+#[test]
+fn a_case_falls_through_into_an_earlier_loop() {
+    let body = "%selector = BitwiseAnd %u32 %a 3u; SelectionMerge %end 0; Switch %selector %end 1 %one 2 %head
+        %head: %x = Phi %u32 %b %entry %c %one %half %next; %large = UGreaterThan %bool %x 1u
+        LoopMerge %done %next 0; BranchConditional %large %next %done
+        %next: %half = ShiftRightLogical %u32 %x 2u; Branch %head
+        %done: Branch %end
+        %one: Branch %head
+        %end: %result = Phi %u32 7u %entry %x %done";
+    let reduced = |start: u32| std::iter::successors(Some(start), |x| Some(x >> 2)).find(|&x| x <= 1).unwrap();
+    check(body, |[a, b, c, _]| [7, reduced(c), reduced(b), 7][a as usize & 3]);
+}

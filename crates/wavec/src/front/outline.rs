@@ -468,7 +468,8 @@ impl Outline {
     fn add_edge(&mut self, from: BlockId, may_be_taken: bool, label: Id, first_block: usize) -> Result<()> {
         let to = self.mention(label, first_block)?;
         let target = self[to];
-        if let Some(index) = target.heads {
+        // A loop has one back edge. A later branch to its header enters it.
+        if let Some(index) = target.heads.filter(|&index| self.loops[index as usize].end == u32::MAX) {
             let (end, last_write) = (self[from].end, self.writes.len() as u32);
             let found = &mut self.loops[index as usize];
             (found.end, found.writes.end, found.repeats) = (end, last_write, may_be_taken);
