@@ -188,3 +188,13 @@ fn a_case_falls_through_into_an_earlier_loop() {
     let reduced = |start: u32| std::iter::successors(Some(start), |x| Some(x >> 2)).find(|&x| x <= 1).unwrap();
     check(body, |[a, b, c, _]| [7, reduced(c), reduced(b), 7][a as usize & 3]);
 }
+
+#[test]
+fn a_case_that_a_constant_selects_may_fall_through_early() {
+    let body = "SelectionMerge %end 0; Switch 1u %end 1 %one 2 %two
+        %one: BranchConditional (ULessThan %bool %a %b) %two %rest
+        %rest: Branch %two
+        %two: %y = Phi %u32 %c %one %d %rest 0u %entry; Branch %end
+        %end: %result = Phi %u32 0u %entry %y %two";
+    check(body, |[a, b, c, d]| if a < b { c } else { d });
+}

@@ -56,8 +56,12 @@ impl Translator<'_> {
         require(selector.scalar.is_int() && selector.len == 1 && targets.len().is_multiple_of(words))?;
         let mask = u64::MAX >> (64 - selector.scalar.bits());
         let selector = self.extend(self.at(selector, 0), selector.scalar, false);
-        let constant = self.builder.function.wide_constant(selector);
         self.open_block(Role::Block, Some(merge));
+        // A case may branch to the next one from several places, which takes the chain's `Block`s.
+        let labels = || targets.chunks_exact(words).map(|target| target[words - 1]);
+        let blocks = || labels().flat_map(|label| self.outline.target(header, label)).chain([default]);
+        let falls_through = || blocks().any(|block| self.block_falling_into(header, block).is_some());
+        let constant = self.builder.function.wide_constant(selector).filter(|_| !falls_through());
 
         let first_literal = self.flow.switches.literals.len();
         for target in targets.chunks_exact(words) {
@@ -116,11 +120,15 @@ impl Translator<'_> {
         Ok(first..ordered.len())
     }
 
+    /// A block of another case that branches to the case `block`.
+    fn block_falling_into(&self, header: BlockId, block: BlockId) -> Option<BlockId> {
+        let block = &self.outline[block];
+        block.predecessors.map(|[_, latest]| latest).filter(|&latest| latest != header && block.construct.is_none())
+    }
+
     /// The first block of the case that falls through to `block`.
     fn case_falling_into(&mut self, header: BlockId, block: BlockId) -> Result<Option<BlockId>> {
-        let block = &self.outline[block];
-        let other = block.predecessors.map(|[_, latest]| latest).filter(|&latest| latest != header);
-        let Some(mut source) = other.filter(|_| block.construct.is_none()) else { return Ok(None) };
+        let Some(mut source) = self.block_falling_into(header, block) else { return Ok(None) };
         while let Some([earliest, _]) = self.outline[source].predecessors {
             if earliest == header {
                 return Ok(Some(source));
