@@ -198,3 +198,32 @@ fn a_case_that_a_constant_selects_may_fall_through_early() {
         %end: %result = Phi %u32 0u %entry %y %two";
     check(body, |[a, b, c, d]| if a < b { c } else { d });
 }
+
+#[test]
+fn the_exits_of_an_unrolled_loop_need_not_see_all_values_before_its_test() {
+    let body = "Branch %head
+        %head: %i = Phi %u32 0u %entry %step %next; LoopMerge %end %next 0; Branch %body
+        %body: %less = ULessThan %bool (IMul %u32 %a %i) %b; SelectionMerge %test 0; BranchConditional %less %then %test
+        %then: %x = IMul %u32 %c (IAdd %u32 %i %d); Store %own (CompositeInsert %uvec4 %x %words 0); Branch %test
+        %test: BranchConditional (ULessThan %bool %i 3u) %rest %end
+        %rest: BranchConditional (IEqual %bool (BitwiseAnd %u32 %a 3u) %i) %end %next
+        %next: %step = IAdd %u32 %i 1u; Branch %head
+        %end: %result = CopyObject %u32 %i";
+    assert_eq!(count(body, "loop"), 0);
+    check(body, |[a, ..]| a & 3);
+}
+
+#[test]
+fn a_constant_may_select_any_case_of_a_chain() {
+    for (selector, sum) in [(1, 7), (4, 6), (2, 4), (5, 8), (6, 0)] {
+        let body = format!(
+            "SelectionMerge %end 0; Switch {selector}u %other 1 %one 2 %two 5 %five 6 %end
+        %one: Branch %other
+        %other: %x = Phi %u32 0u %entry 1u %one; %y = IAdd %u32 %x 2u; Branch %two
+        %two: %z = Phi %u32 0u %entry %y %other; %w = IAdd %u32 %z 4u; Branch %end; %five: Branch %end
+        %end: %result = Phi %u32 0u %entry %w %two 8u %five"
+        );
+        assert_eq!(count(&body, "block") + count(&body, "phi"), 0);
+        check(&body, |_| sum);
+    }
+}
