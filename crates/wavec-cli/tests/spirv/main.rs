@@ -4,6 +4,7 @@ mod arithmetic;
 mod assembler;
 mod control;
 mod decorations;
+mod known_faults;
 mod memory;
 mod refusals;
 mod rig;

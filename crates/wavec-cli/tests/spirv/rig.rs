@@ -69,14 +69,27 @@ pub fn inputs() -> Vec<[u32; 4]> {
 
 /// The buffer after one workgroup has run.
 pub fn run(body: &str, inputs: &[[u32; 4]], wave: u32) -> Vec<[u32; 4]> {
+    run_with_buffers(body, inputs, wave, &[])
+}
+
+/// Like [`run`], with an array of more buffers at binding 1.
+pub fn run_with_buffers(body: &str, inputs: &[[u32; 4]], wave: u32, others: &[Vec<u32>]) -> Vec<[u32; 4]> {
     let folder = tempfile::tempdir().unwrap();
-    let case = json!({
+    let mut case = json!({
         "shaders": [{"file": "shader.spv"}],
         "buffers": {"data": {"file": "in.bin"}},
         "bindings": [{"set": 0, "binding": 0, "type": "STORAGE_BUFFER", "buffer": "data"}],
         "dispatch": [1, 1, 1],
     });
-    let bytes = inputs.as_flattened().iter().flat_map(|word| word.to_le_bytes()).collect();
+    let to_bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+    for (element, words) in others.iter().enumerate() {
+        let name = format!("other{element}");
+        fs::write(folder.path().join(&name), to_bytes(words)).unwrap();
+        case["buffers"][&name] = json!({"file": name});
+        let binding = json!({"set": 0, "binding": 1, "element": element, "type": "STORAGE_BUFFER", "buffer": name});
+        case["bindings"].as_array_mut().unwrap().push(binding);
+    }
+    let bytes = to_bytes(inputs.as_flattened());
     for (name, bytes) in [("case.json", case.to_string().into_bytes()), ("shader.spv", module(body)), ("in.bin", bytes)]
     {
         fs::write(folder.path().join(name), bytes).unwrap();
