@@ -164,3 +164,15 @@ fn helpers_take_part_in_subgroup_operations_under_maximal_reconvergence() {
     draw.replace_fragment_module(&bytes(words));
     draw.run().expect(|x, y| is_in_corner(x, y).then_some([1.0, 4.0, 0.0, 0.0]));
 }
+
+#[test]
+fn a_first_lane_read_is_right_when_that_lane_is_a_helper() {
+    let listing = printed("compile first_lane.frag.spv");
+    assert!(listing.contains("s_wqm") && listing.matches("v_readfirstlane").count() >= 3, "{listing}");
+    let is_drawn = |x: u32, y: u32| is_in_corner(x, y) && (x | y) & 1 == 1;
+    let mut draw = Draw::triangle(CORNER, "first_lane");
+    draw.log(&bytes([100].into_iter().chain([1; 64]).chain(10..18)));
+    let results = draw.run();
+    results.expect(|x, y| is_drawn(x, y).then_some([15.0, 1.0, 1.0, 1.0]));
+    assert_eq!(results.words("log")[0], 100 + pixels().filter(|&(x, y)| is_drawn(x, y)).count() as u32);
+}
