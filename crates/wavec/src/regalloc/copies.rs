@@ -78,8 +78,10 @@ impl Moves {
     }
 
     /// Turns the moves between whole VGPRs into moves of halves, so that cycles have one size.
-    fn split_into_halves(&mut self) {
-        for index in 0..self.pending.len() {
+    /// Says whether there were any.
+    fn split_into_halves(&mut self) -> bool {
+        let before = self.pending.len();
+        for index in 0..before {
             if let Move { to: Location::Reg(to), from: Location::Reg(from), is_half: false } = self.pending[index]
                 && from.is_vgpr()
             {
@@ -88,6 +90,7 @@ impl Moves {
                 self.pending.push(Move { to, from, is_half: true });
             }
         }
+        self.pending.len() > before
     }
 }
 
@@ -139,8 +142,10 @@ impl Allocation<'_> {
                 return self.moves.redirect(from, spare);
             }
         }
-        if self.moves.pending.iter().any(|pending| pending.is_half) {
-            self.moves.split_into_halves();
+        // A split frees the halves that were blocked only by their twins. Those are on no cycle, and a
+        // swap would destroy their sources.
+        if self.moves.pending.iter().any(|pending| pending.is_half) && self.moves.split_into_halves() {
+            return;
         }
         let between_registers = |pending: &Move| match (pending.to, pending.from) {
             (Location::Reg(to), Location::Reg(from)) if to.is_vgpr() == from.is_vgpr() => {
