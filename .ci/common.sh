@@ -49,8 +49,9 @@ check_draws() {
 }
 
 # check_cases 'OPTIONS OF wavec run' ARGUMENTS OF check...: prints the failures and the totals.
+# ADVERSARY is the seed of the emulator's adversary.
 check_cases() {
-    local run="${target@Q}/debug/wavec run {case} --target gfx1100 --wave {wave} --out {out} $1"
+    local run="${target@Q}/debug/wavec run {case} --target gfx1100 --wave {wave} --out {out} --adversary ${ADVERSARY:-1} $1"
     echo "wavec run $1"
     "$shared/cases/check" --jobs "${JOBS:-$(nproc)}" --run "$run" "${@:2}" | grep -E '^FAIL|^ |passed'
 }

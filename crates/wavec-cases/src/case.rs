@@ -32,6 +32,8 @@ pub struct Case {
     pub shaders: Vec<Shader>,
     /// The ray dispatch, if the case is one.
     pub trace: Option<Trace>,
+    /// The seed of the emulator's adversary, which is off unless this is set.
+    pub adversary: Option<u64>,
     pub(crate) file: PathBuf,
     waves: Option<Vec<u32>>,
     pub(crate) push: Vec<u8>,
@@ -70,7 +72,17 @@ impl Case {
         let draw = case.draw.map(|draw| draw::check(&draw, &resources).map_err(|cause| format!("draw.{cause}")));
         let trace = case.trace.map(|trace| Trace::new(trace, &shaders)).transpose()?;
         let schema::Case { waves, push, dispatch: groups, .. } = case;
-        Ok(Self { shaders, trace, file: file.into(), waves, push, groups, draw: draw.transpose()?, resources })
+        Ok(Self {
+            shaders,
+            trace,
+            adversary: None,
+            file: file.into(),
+            waves,
+            push,
+            groups,
+            draw: draw.transpose()?,
+            resources,
+        })
     }
 
     /// The state of the draw; `None` for a dispatch.

@@ -110,6 +110,7 @@ impl Case {
             workgroup: kernel.workgroup,
             groups,
             scratch_per_wave: scratch_per_lane.saturating_mul(wave.lanes()),
+            adversary: self.adversary,
             ..Dispatch::new(chip, wave, address.wrapping_add(u64::from(word(16)) | u64::from(word(20)) << 32))
         };
         memory.map_read_only(ARGUMENTS_ADDRESS, self.argument_segment(&kernel, groups)?)?;

@@ -18,6 +18,9 @@ pub struct Arguments {
     /// Compiles to an AMDHSA code object and launches that; for cases with buffers only
     #[arg(long)]
     hsaco: bool,
+    /// Lands writes late, interleaves waves and makes approximations err, as the seed decides
+    #[arg(long, value_name = "SEED")]
+    adversary: Option<u64>,
     #[command(flatten)]
     draw: draw::Arguments,
     /// Runs the code that RADV and ACO make instead, to check the emulator
@@ -29,7 +32,8 @@ pub struct Arguments {
 
 pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     let failure = |error| case_failure(&arguments.case, error);
-    let case = Case::read(&arguments.case).map_err(failure)?;
+    let mut case = Case::read(&arguments.case).map_err(failure)?;
+    case.adversary = arguments.adversary;
     if !case.holds_for(arguments.compilation.wave) {
         let lanes = arguments.compilation.wave.lanes();
         return Err(Failure::refused(&arguments.case, format_args!("waves: the case is not for wave{lanes}")));

@@ -128,6 +128,7 @@ impl Trial {
             workgroup: launch.workgroup_size,
             groups,
             scratch_per_wave: shader.scratch_per_wave,
+            adversary: Some(self.inputs_seed),
             ..Dispatch::new(shader.chip, shader.wave, CODE)
         };
         dispatch.run(&mut memory)?;

@@ -3,7 +3,7 @@
 use crate::bits::{field, flag, low_mask};
 use crate::settings::{Role, Settings, at_most, lds_bytes};
 use crate::wave::{Wave, poisoned};
-use crate::workgroup::Processor;
+use crate::workgroup::{Processor, Workgroup};
 use crate::{Error, Memory};
 use wavec_isa::{Chip, Operand, WaveSize};
 
@@ -32,6 +32,9 @@ pub struct Dispatch {
     pub scratch_per_wave: u32,
     /// How many instructions a wave may run before it counts as hung.
     pub budget: u64,
+    /// Seeds the choices that hardware is free to make against the code: late writes, the order of
+    /// waves, and the errors of approximations. With `None` it makes the kindest ones.
+    pub adversary: Option<u64>,
 }
 
 /// What a finished dispatch or draw did.
@@ -55,23 +58,27 @@ impl Dispatch {
             groups,
             scratch_per_wave: 0,
             budget: DEFAULT_BUDGET,
+            adversary: None,
         }
     }
 
-    /// Runs every workgroup to its end, one after another.
+    /// Runs every workgroup to its end.
     pub fn run(&self, memory: &mut Memory) -> Result<Report, Error> {
         let settings = self.settings().map_err(Error::Setup)?;
-        let mut processor = Processor::new(self.chip, settings, self.entry, self.budget, memory)?;
+        let mut processor = Processor::new(self.chip, settings, self.entry, self.budget, self.adversary, memory)?;
         memory.invalidate_caches();
 
         let wave_count = self.invocations().div_ceil(self.wave.lanes());
-        for z in 0..self.groups[2] {
-            for y in 0..self.groups[1] {
-                for x in 0..self.groups[0] {
-                    let waves = (0..wave_count).map(|index| self.start_wave(&processor, [x, y, z], index, wave_count));
-                    processor.run([x, y, z], waves.collect(), poisoned(processor.settings.lds_bytes), memory)?;
-                }
-            }
+        let [columns, rows, slices] = self.groups;
+        let mut ids =
+            (0..slices).flat_map(|z| (0..rows).flat_map(move |y| (0..columns).map(move |x| [x, y, z]))).peekable();
+        while ids.peek().is_some() {
+            let start = |id| {
+                let waves = (0..wave_count).map(|index| self.start_wave(&processor, id, index, wave_count));
+                Workgroup::new(id, waves.collect(), poisoned(processor.settings.lds_bytes), &processor.settings)
+            };
+            let mut resident: Vec<_> = ids.by_ref().take(processor.resident_groups()).map(start).collect();
+            processor.run_together(&mut resident, memory)?;
         }
         Ok(Report { instructions: processor.instructions })
     }

@@ -19,6 +19,7 @@
 //! ```
 
 mod access;
+mod adversary;
 mod bits;
 mod check;
 mod code;
@@ -28,6 +29,7 @@ mod dispatch;
 mod draw;
 mod error;
 mod export;
+mod late;
 mod memory;
 mod registers;
 mod scalar;

@@ -1,5 +1,7 @@
 //! The GPU's address space.
 
+use crate::access::atomic::Update;
+use crate::late::{Held, InFlight};
 use crate::{Error, Problem};
 use std::cell::Cell;
 use std::ops::Range;
@@ -30,6 +32,7 @@ pub struct Memory {
     regions: Vec<Region>,
     /// The region of the last access, which is likely that of the next.
     recent: Cell<usize>,
+    pub(crate) in_flight: InFlight,
 }
 
 impl Memory {
@@ -95,11 +98,51 @@ impl Memory {
             return Err(Problem::ReadOnly(address));
         }
         region.original.get_or_insert_with(|| region.bytes.clone());
-        Ok(&mut region.bytes[span])
+        Ok(match &mut self.in_flight.journal {
+            Some(journal) => journal.store(address & ADDRESS_MASK, length),
+            None => &mut region.bytes[span],
+        })
+    }
+
+    /// Carries out an atomic and returns the old value, or zero if the atomic is held back.
+    pub(crate) fn update(&mut self, address: u64, length: usize, update: Update) -> Result<u64, Problem> {
+        let Some(mut journal) = self.in_flight.journal.take() else {
+            return Ok(update.apply(self.write(address, length)?));
+        };
+        self.write(address, length)?;
+        journal.update(address & ADDRESS_MASK, length, update);
+        self.in_flight.journal = Some(journal);
+        Ok(0)
+    }
+
+    /// Lands the held writes within `range` that the running wave must see.
+    pub(crate) fn settle(&mut self, range: Range<u64>) {
+        let issuer = self.in_flight.issuer;
+        self.land_where(|held| {
+            held.range.start < range.end && range.start < held.range.end && held.is_visible_to(issuer)
+        });
+    }
+
+    pub(crate) fn land_where(&mut self, is_due: impl Fn(&Held) -> bool) {
+        let mut index = 0;
+        while let Some(held) = self.in_flight.held.get(index) {
+            if is_due(held) { self.land(index) } else { index += 1 }
+        }
+    }
+
+    /// Lands one of the held instructions.
+    pub(crate) fn land(&mut self, index: usize) {
+        let held = self.in_flight.held.remove(index);
+        self.in_flight.reach_cache(held.issuer, held.clock);
+        for write in held.journal.0 {
+            let (index, span) = self.find(write.address, write.length).expect("it was mapped when it was issued");
+            write.apply(&mut self.regions[index].bytes[span]);
+        }
     }
 
     /// What a driver does between dispatches.
     pub(crate) fn invalidate_caches(&mut self) {
         self.regions.iter_mut().for_each(|region| region.original = None);
+        self.in_flight = InFlight::default();
     }
 }

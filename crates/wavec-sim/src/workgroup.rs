@@ -1,7 +1,9 @@
-//! Runs the waves of a workgroup in turns. Each instruction is checked, then carried out.
+//! Runs the waves of workgroups in turns. Each instruction is checked, then carried out.
 
+use crate::adversary::{Adversary, Reach, Unfinished};
 use crate::check::Checker;
 use crate::code::{Action, Code, Step};
+use crate::late::Issuer;
 use crate::memory::ADDRESS_MASK;
 use crate::scalar::Control;
 use crate::settings::Settings;
@@ -12,21 +14,48 @@ use wavec_isa::Chip;
 
 /// How many instructions a wave runs before the next has its turn, so that one can spin on another.
 const TURN: u32 = 4096;
+/// How many workgroups of a dispatch run together under the adversary.
+const RESIDENT_GROUPS: usize = 4;
 
-/// The part of a GPU that runs one workgroup at a time.
+/// The part of a GPU that runs waves.
 pub(crate) struct Processor {
     code: Code,
     pub settings: Settings,
     budget: u64,
+    adversary: Option<u64>,
     /// How many instructions all its waves have run.
     pub instructions: u64,
 }
 
-/// What the waves of a workgroup share.
-struct Shared<'a> {
-    memory: &'a mut Memory,
+/// Waves that share LDS and barriers.
+pub(crate) struct Workgroup {
+    id: [u32; 3],
+    waves: Vec<(Wave, Checker, Unfinished)>,
     lds: Vec<u8>,
+}
+
+impl Workgroup {
+    pub fn new(id: [u32; 3], waves: Vec<Wave>, lds: Vec<u8>, settings: &Settings) -> Self {
+        let checkers: Vec<_> = (0..waves.len()).map(|index| Checker::new(settings, &waves, index)).collect();
+        let waves = waves.into_iter().zip(checkers).map(|(wave, checker)| (wave, checker, Unfinished::default()));
+        Self { id, waves: waves.collect(), lds }
+    }
+
+    /// Waves that have ended do not hold up a barrier.
+    fn open_barrier(&mut self) {
+        if self.waves.iter().all(|(wave, ..)| wave.status != Status::Running) {
+            let waiting = self.waves.iter_mut().filter(|(wave, ..)| wave.status == Status::AtBarrier);
+            waiting.for_each(|(wave, ..)| wave.status = Status::Running);
+        }
+    }
+}
+
+/// What serves every wave.
+struct Units {
     latches: Latches,
+    adversary: Option<Adversary>,
+    /// How many more accesses the turn may have.
+    accesses_left: u32,
 }
 
 impl Processor {
@@ -35,10 +64,11 @@ impl Processor {
         settings: Settings,
         entry: u64,
         budget: u64,
+        adversary: Option<u64>,
         memory: &Memory,
     ) -> Result<Self, Error> {
         let code = Code::new(chip, settings.wave, entry & ADDRESS_MASK, memory)?;
-        Ok(Self { code, settings, budget, instructions: 0 })
+        Ok(Self { code, settings, budget, adversary, instructions: 0 })
     }
 
     /// A wave at the entry point whose SGPRs start with `sgprs`.
@@ -49,7 +79,12 @@ impl Processor {
         wave
     }
 
-    /// Runs the waves to their ends, and returns them.
+    /// How many workgroups [`Self::run_together`] should get.
+    pub fn resident_groups(&self) -> usize {
+        if self.adversary.is_some() { RESIDENT_GROUPS } else { 1 }
+    }
+
+    /// Runs the waves of one workgroup to their ends, and returns them.
     pub fn run(
         &mut self,
         id: [u32; 3],
@@ -57,64 +92,98 @@ impl Processor {
         lds: Vec<u8>,
         memory: &mut Memory,
     ) -> Result<Vec<Wave>, Error> {
-        let mut shared = Shared { memory, lds, latches: Latches::default() };
-        let checkers: Vec<_> = (0..waves.len()).map(|index| Checker::new(&self.settings, &waves, index)).collect();
-        let mut waves: Vec<_> = waves.into_iter().zip(checkers).collect();
-        while waves.iter().any(|(wave, _)| wave.status != Status::Ended) {
-            for (index, (wave, checker)) in waves.iter_mut().enumerate() {
-                self.take_turn(wave, checker, &mut shared).map_err(|(problem, address)| {
-                    let (offset, instruction) = (self.code.offset(address), self.code.describe(address));
-                    let stage = self.settings.role.stage();
-                    Error::Fault(Box::new(Fault { problem, offset, instruction, stage, workgroup: id, wave: index }))
-                })?;
-            }
-            // Waves that have ended do not hold up a barrier.
-            if waves.iter().all(|(wave, _)| wave.status != Status::Running) {
-                let waiting = waves.iter_mut().filter(|(wave, _)| wave.status == Status::AtBarrier);
-                waiting.for_each(|(wave, _)| wave.status = Status::Running);
-            }
+        let mut groups = [Workgroup::new(id, waves, lds, &self.settings)];
+        self.run_together(&mut groups, memory)?;
+        Ok(groups.into_iter().flat_map(|group| group.waves).map(|(wave, ..)| wave).collect())
+    }
+
+    /// Runs workgroups to their ends.
+    pub fn run_together(&mut self, groups: &mut [Workgroup], memory: &mut Memory) -> Result<(), Error> {
+        let shares_cache = !self.settings.wgp_mode;
+        let sizes = groups.iter().map(|group| group.waves.len()).enumerate();
+        let issuers: Vec<_> =
+            sizes.flat_map(|(group, size)| (0..size).map(move |wave| Issuer { group, wave, shares_cache })).collect();
+        // The order differs from one run of workgroups to the next, and the errors do not.
+        let adversary = self.adversary.map(|seed| Adversary::new(seed.wrapping_add(self.instructions)));
+        let mut units = Units { latches: Latches::new(self.adversary), adversary, accesses_left: 0 };
+        let mut next = 0;
+        loop {
+            let first = units.adversary.as_mut().map_or(next, |adversary| adversary.choose(issuers.len()));
+            let is_running =
+                |at: &usize| groups[issuers[*at].group].waves[issuers[*at].wave].0.status == Status::Running;
+            let Some(at) = (first..issuers.len()).chain(0..first).find(is_running) else { break };
+            let (issuer, group) = (issuers[at], &mut groups[issuers[at].group]);
+            let (wave, checker, unfinished) = &mut group.waves[issuer.wave];
+            memory.in_flight.issuer = issuer;
+            let outcome = self.take_turn(Reach { wave, unfinished, memory, lds: &mut group.lds }, checker, &mut units);
+            outcome.map_err(|(problem, address)| self.fault(problem, address, group.id, issuer.wave))?;
+            group.open_barrier();
+            next = at + 1;
         }
-        self.instructions += waves.iter().map(|(wave, _)| wave.clock).sum::<u64>();
-        Ok(waves.into_iter().map(|(wave, _)| wave).collect())
+        self.instructions += groups.iter().flat_map(|group| &group.waves).map(|(wave, ..)| wave.clock).sum::<u64>();
+        Ok(())
+    }
+
+    fn fault(&self, problem: Problem, address: u64, workgroup: [u32; 3], wave: usize) -> Error {
+        let (offset, instruction) = (self.code.offset(address), self.code.describe(address));
+        let stage = self.settings.role.stage();
+        Error::Fault(Box::new(Fault { problem, offset, instruction, stage, workgroup, wave }))
     }
 
     /// An error comes with the address of the instruction at fault.
-    fn take_turn(&self, wave: &mut Wave, checker: &mut Checker, shared: &mut Shared) -> Result<(), (Problem, u64)> {
+    fn take_turn(&self, mut reach: Reach, checker: &mut Checker, units: &mut Units) -> Result<(), (Problem, u64)> {
+        units.accesses_left = units.adversary.as_mut().map_or(u32::MAX, Adversary::turn_length);
         for _ in 0..TURN {
-            if wave.status != Status::Running {
+            if reach.wave.status != Status::Running || units.accesses_left == 0 {
                 break;
             }
-            let address = wave.pc;
-            let outcome = self.code.fetch(address).and_then(|step| self.execute(step, wave, checker, shared));
+            let address = reach.unfinished.halfway.unwrap_or(reach.wave.pc);
+            let outcome = self.code.fetch(address).and_then(|step| self.execute(step, &mut reach, checker, units));
             outcome.map_err(|problem| (problem, address))?;
+        }
+        if let Some(adversary) = &mut units.adversary {
+            adversary.between_turns(&mut reach);
         }
         Ok(())
     }
 
-    fn execute(&self, step: &Step, wave: &mut Wave, checker: &mut Checker, shared: &mut Shared) -> Result<(), Problem> {
+    fn execute(&self, step: &Step, reach: &mut Reach, checker: &mut Checker, units: &mut Units) -> Result<(), Problem> {
+        let wave = &mut *reach.wave;
         if let Action::Indexed(indexed) = step.action {
-            return self.execute(&indexed.resolve(step, wave)?, wave, checker, shared);
+            return self.execute(&indexed.resolve(step, wave)?, reach, checker, units);
         }
-        if wave.clock == self.budget {
-            return Err(Problem::Runaway(self.budget));
+        if reach.unfinished.halfway.is_none() {
+            if wave.clock == self.budget {
+                return Err(Problem::Runaway(self.budget));
+            }
+            checker.admit(step, wave)?;
+            wave.clock += 1;
+            wave.pc += step.bytes;
         }
-        checker.admit(step, wave)?;
-        wave.clock += 1;
-        wave.pc += step.bytes;
         match &step.action {
             Action::Salu(salu) => salu.run(&step.inst, wave),
-            Action::Valu(valu) => valu.run(&step.inst, wave, &mut shared.latches),
+            Action::Valu(valu) => valu.run(&step.inst, wave, &mut units.latches),
             Action::Control(control) => {
                 control.run(&step.inst, wave)?;
                 if matches!(control, Control::Jump) {
-                    self.code.enter(wave.pc, shared.memory);
+                    self.code.enter(wave.pc, reach.memory);
                 }
                 // A wild jump is the fault of the instruction that makes it.
                 if wave.status != Status::Ended && !self.code.contains(wave.pc) {
                     return Err(Problem::WildAddress(wave.pc));
                 }
+                match control {
+                    _ if units.adversary.is_none() => {}
+                    Control::End => reach.end(),
+                    _ if control.is_wait() => reach.catch_up(checker),
+                    _ => {}
+                }
             }
-            Action::Access(access) => access.run(&step.inst, wave, shared.memory, &mut shared.lds)?,
+            Action::Access(access) if let Some(adversary) = &mut units.adversary => {
+                adversary.access(access, step, reach)?;
+                units.accesses_left -= u32::from(access.is_shared());
+            }
+            Action::Access(access) => access.run(&step.inst, wave, reach.memory, reach.lds, None)?,
             Action::Export => export::run(&step.inst, wave),
             Action::Indexed(_) => unreachable!("resolved above"),
         }

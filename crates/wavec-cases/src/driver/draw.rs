@@ -64,6 +64,7 @@ impl Case {
                 vertices: call.vertices,
                 instances: call.instances,
                 framebuffer: call.framebuffer.clone(),
+                adversary: self.adversary,
                 ..Draw::new(program.chip)
             };
             draw.run(&mut arguments.memory)?;

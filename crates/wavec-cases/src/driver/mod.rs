@@ -93,6 +93,7 @@ impl Case {
             workgroup: program.workgroup,
             groups,
             scratch_per_wave: program.scratch_per_wave,
+            adversary: self.adversary,
             ..Dispatch::new(program.chip, program.wave, long(CODE))
         };
         arguments.map_code(CODE, &program.code)?;

@@ -130,7 +130,7 @@ impl Draw {
         fs::write(folder.join("case.json"), self.case.to_string()).unwrap();
         let [first, others @ ..] = ["--wave 32", "--wave 64", "--wave 32 --parts", "--wave 64 --parts"].map(|mode| {
             let mut command = Command::new(env!("CARGO_BIN_EXE_wavec"));
-            let line = format!("run case.json --out out --target gfx1100 {mode} {}", self.flags);
+            let line = format!("run case.json --out out --target gfx1100 --adversary 1 {mode} {}", self.flags);
             let output = command.args(line.split_whitespace()).current_dir(folder).output().unwrap();
             assert!(output.status.success(), "{line}: {}\n{}", String::from_utf8_lossy(&output.stderr), self.case);
             let files = fs::read_dir(folder.join("out")).unwrap().map(|entry| entry.unwrap().path());

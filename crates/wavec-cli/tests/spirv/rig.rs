@@ -94,7 +94,7 @@ pub fn run_with_buffers(body: &str, inputs: &[[u32; 4]], wave: u32, others: &[Ve
     {
         fs::write(folder.path().join(name), bytes).unwrap();
     }
-    let line = format!("run case.json --target gfx1100 --wave {wave} --out .");
+    let line = format!("run case.json --target gfx1100 --wave {wave} --out . --adversary 1");
     let output = Command::new(env!("CARGO_BIN_EXE_wavec")).args(line.split(' ')).current_dir(&folder).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let bytes = fs::read(folder.path().join("data.bin")).unwrap();

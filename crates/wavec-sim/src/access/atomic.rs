@@ -1,5 +1,6 @@
 //! What atomics compute.
 
+use super::transfer::{number, put_number};
 use crate::bits::sign_extend;
 use crate::vector::float::{Float, Round};
 
@@ -26,6 +27,24 @@ pub(crate) enum Atomic {
     FloatMin,
     FloatMax,
     FloatCompareSwap,
+}
+
+/// An atomic with one lane's operands.
+#[derive(Clone, Copy)]
+pub(crate) struct Update {
+    pub atomic: Atomic,
+    pub operands: [u64; 2],
+    /// Whether a float operation flushes denormals.
+    pub flush: bool,
+}
+
+impl Update {
+    /// Returns the old value.
+    pub fn apply(self, bytes: &mut [u8]) -> u64 {
+        let old = number(bytes);
+        put_number(bytes, self.atomic.apply(old, self.operands, 8 * bytes.len() as u32, self.flush));
+        old
+    }
 }
 
 impl Atomic {
@@ -58,7 +77,7 @@ impl Atomic {
     }
 
     /// The value that replaces `old`. `flush` is for the denormals of float operations.
-    pub fn apply(self, old: u64, [data, second]: [u64; 2], bits: u32, flush: bool) -> u64 {
+    fn apply(self, old: u64, [data, second]: [u64; 2], bits: u32, flush: bool) -> u64 {
         let signed = |value: &u64| sign_extend(*value, bits);
         match self {
             Self::Swap => data,

@@ -129,6 +129,7 @@ impl BufferAccess {
         };
         let format = TexelFormat::of_descriptor(if typed { fields.format.into() } else { buffer.format })?;
         let swizzle = if typed { Swizzle::identity(format) } else { buffer.swizzle };
+        space.settle(wave.exec(), format.bytes());
         for lane in ones(wave.exec()) {
             if typed && !space.address(lane).is_multiple_of(typed_alignment(format)) {
                 return Err(Problem::Illegal("a typed access is not aligned to its format"));

@@ -37,7 +37,8 @@ pub(super) fn scratch(transfer: Transfer, inst: &Inst, wave: &mut Wave) -> Resul
 
     let mut bytes = std::mem::take(&mut wave.scratch);
     let size = bytes.len() / wave.lanes;
-    let mut space = Allocation { name: "scratch", bytes: &mut bytes, size, lane_stride: size, addresses };
+    let mut space =
+        Allocation { name: "scratch", bytes: &mut bytes, size, lane_stride: size, addresses, journal: None };
     let outcome = transfer.run(transfer.joined(inst.dst[0], stored), wave, &mut space);
     wave.scratch = bytes;
     outcome

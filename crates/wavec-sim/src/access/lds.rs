@@ -3,6 +3,7 @@
 use super::transfer::{Allocation, Data, Transfer};
 use crate::Problem;
 use crate::bits::{field, ones};
+use crate::late::Journal;
 use crate::wave::{MAX_LANES, Register, Wave};
 use std::array;
 use wavec_isa::{Inst, Operand};
@@ -42,7 +43,13 @@ impl LdsAccess {
         Some(Self::Data { transfer: Transfer::named(name)?, addressing })
     }
 
-    pub fn run(&self, inst: &Inst, wave: &mut Wave, lds: &mut [u8]) -> Result<(), Problem> {
+    pub fn run(
+        &self,
+        inst: &Inst,
+        wave: &mut Wave,
+        lds: &mut [u8],
+        journal: Option<&mut Journal>,
+    ) -> Result<(), Problem> {
         if inst.memory().gds {
             return Err(Problem::Unsupported("the global data share"));
         }
@@ -51,7 +58,7 @@ impl LdsAccess {
         let named = |lane: usize| same_group(lane, source(0)[lane].wrapping_add(offset) / 4);
         let fetch = |data: &Register, from: usize| if exec >> from & 1 != 0 { data[from] } else { 0 };
         let values: Register = match *self {
-            Self::Data { transfer, addressing } => return move_data(transfer, addressing, inst, wave, lds),
+            Self::Data { transfer, addressing } => return move_data(transfer, addressing, inst, wave, lds, journal),
             Self::Gather => array::from_fn(|lane| fetch(source(1), named(lane))),
             Self::Swizzle => array::from_fn(|lane| fetch(source(0), same_group(lane, swizzle(offset, lane as u32)))),
             Self::Scatter => {
@@ -90,6 +97,7 @@ fn move_data(
     inst: &Inst,
     wave: &mut Wave,
     lds: &mut [u8],
+    mut journal: Option<&mut Journal>,
 ) -> Result<(), Problem> {
     let ([address, first, second, ..], result) = (inst.src, inst.dst[0]);
     let offset = inst.memory().offset as u32 & 0xffff;
@@ -99,10 +107,11 @@ fn move_data(
     };
     let mut run = |offset: u32, data| {
         let addresses = bases.map(|base| base.wrapping_add(offset).into());
+        let journal = journal.as_deref_mut();
         transfer.run(
             data,
             wave,
-            &mut Allocation { name: "LDS", size: lds.len(), bytes: lds, lane_stride: 0, addresses },
+            &mut Allocation { name: "LDS", size: lds.len(), bytes: lds, lane_stride: 0, addresses, journal },
         )
     };
     let Addressing::Two(stride) = addressing else { return run(offset, Data { result, stored: first, second }) };

@@ -1,4 +1,4 @@
-//! Memory instructions. Each completes at once; the checker decides when its result may be used.
+//! Memory instructions. A load completes at once, and the checker decides when its result may be used.
 
 pub(crate) mod atomic;
 mod buffer;
@@ -9,13 +9,14 @@ mod ray;
 mod scalar;
 pub(crate) mod transfer;
 
+use crate::late::Journal;
 use crate::texture::ImageAccess;
 use crate::wave::Wave;
 use crate::{Memory, POISON, Problem};
 use buffer::BufferAccess;
 use lds::LdsAccess;
 use transfer::{Direction, Transfer};
-use wavec_isa::Inst;
+use wavec_isa::{Cache, Inst};
 
 /// What a memory instruction does.
 pub(crate) enum Access {
@@ -92,7 +93,35 @@ impl Access {
             if !matches!(transfer.direction, Direction::Load))
     }
 
-    pub fn run(&self, inst: &Inst, wave: &mut Wave, memory: &mut Memory, lds: &mut [u8]) -> Result<(), Problem> {
+    /// Whether other waves can tell when this runs.
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Self::Lds(LdsAccess::Data { .. }) | Self::Buffer(_) | Self::Global { .. } | Self::Image(_))
+    }
+
+    /// Whether it is shared and no lane reads another's registers, so that it can run half by half.
+    pub fn is_by_lane(&self) -> bool {
+        self.is_shared() && !matches!(self, Self::Image(image) if image.uses_sampler_path())
+    }
+
+    /// Whether it may touch what the dispatch has written, without first saying where.
+    pub fn hides_its_addresses(&self, inst: &Inst, wave: &Wave) -> bool {
+        match self {
+            Self::ScalarLoad | Self::ScalarBufferLoad => {
+                wave.fresh_scalar_cache || inst.memory().cache.contains(Cache::GLC)
+            }
+            _ => matches!(self, Self::Image(_) | Self::Ray),
+        }
+    }
+
+    /// Writes to LDS go to `journal` instead, if there is one.
+    pub fn run(
+        &self,
+        inst: &Inst,
+        wave: &mut Wave,
+        memory: &mut Memory,
+        lds: &mut [u8],
+        journal: Option<&mut Journal>,
+    ) -> Result<(), Problem> {
         if inst.memory().tfe || inst.image().tfe {
             return Err(Problem::Unsupported("sparse residency"));
         }
@@ -104,7 +133,7 @@ impl Access {
                 Ok(())
             }
             Self::InvalidateVectorCache => Ok(()),
-            Self::Lds(access) => access.run(inst, wave, lds),
+            Self::Lds(access) => access.run(inst, wave, lds, journal),
             Self::Buffer(access) => access.run(inst, wave, memory),
             Self::Global { transfer, by_lane } => global::global(*transfer, *by_lane, inst, wave, memory),
             Self::Scratch(transfer) => global::scratch(*transfer, inst, wave),

@@ -1,7 +1,9 @@
 //! Untyped loads, stores and atomics between vector registers and any address space.
 
-use super::atomic::Atomic;
+use super::atomic::{Atomic, Update};
 use crate::bits::{ones, sign_extend};
+use crate::late::{Journal, hull};
+use crate::memory::ADDRESS_MASK;
 use crate::wave::{MAX_LANES, Wave};
 use crate::{Memory, Problem};
 use wavec_isa::Operand;
@@ -11,6 +13,10 @@ use wavec_isa::Operand;
 pub(crate) trait Space {
     fn read(&self, lane: usize, offset: u32, length: usize) -> Result<Option<&[u8]>, Problem>;
     fn write(&mut self, lane: usize, offset: u32, length: usize) -> Result<Option<&mut [u8]>, Problem>;
+    /// Carries out an atomic, and returns the old value.
+    fn update(&mut self, lane: usize, length: usize, update: Update) -> Result<u64, Problem>;
+    /// Lands the earlier writes that an access of `length` bytes by each of `lanes` must follow.
+    fn settle(&mut self, _lanes: u64, _length: usize) {}
     /// The lane's address, for checking alignment.
     fn address(&self, lane: usize) -> u64;
     /// Whether an atomic float addition flushes denormals, whatever the mode.
@@ -33,6 +39,19 @@ impl<F: Fn(usize, u32, usize) -> Option<u64>> Space for Device<'_, F> {
         self.1(lane, offset, length).map(|address| self.0.write(address, length)).transpose()
     }
 
+    fn update(&mut self, lane: usize, length: usize, update: Update) -> Result<u64, Problem> {
+        self.1(lane, 0, length).map_or(Ok(0), |address| self.0.update(address, length, update))
+    }
+
+    fn settle(&mut self, lanes: u64, length: usize) {
+        if !self.0.in_flight.held.is_empty() {
+            let words = ones(lanes).flat_map(|lane| (0..length as u32).step_by(4).map(move |offset| (lane, offset)));
+            let addresses = words.filter_map(|(lane, offset)| self.1(lane, offset, 1));
+            let range = hull(addresses.map(|address| (address & ADDRESS_MASK, length.min(4))));
+            self.0.settle(range);
+        }
+    }
+
     fn address(&self, lane: usize) -> u64 {
         self.1(lane, 0, 1).unwrap_or(0)
     }
@@ -47,6 +66,8 @@ pub(crate) struct Allocation<'a> {
     /// The distance between the bytes of neighbouring lanes; zero if they share them.
     pub lane_stride: usize,
     pub addresses: [u64; MAX_LANES],
+    /// Takes the writes, if they are to be held back.
+    pub journal: Option<&'a mut Journal>,
 }
 
 impl Allocation<'_> {
@@ -72,7 +93,17 @@ impl Space for Allocation<'_> {
     #[inline]
     fn write(&mut self, lane: usize, offset: u32, length: usize) -> Result<Option<&mut [u8]>, Problem> {
         let span = self.span(lane, offset, length)?;
-        Ok(Some(&mut self.bytes[span]))
+        Ok(Some(match &mut self.journal {
+            Some(journal) => journal.store(span.start as u64, length),
+            None => &mut self.bytes[span],
+        }))
+    }
+
+    fn update(&mut self, lane: usize, length: usize, update: Update) -> Result<u64, Problem> {
+        let span = self.span(lane, 0, length)?;
+        let Some(journal) = &mut self.journal else { return Ok(update.apply(&mut self.bytes[span])) };
+        journal.update(span.start as u64, length, update);
+        Ok(0)
     }
 
     fn address(&self, lane: usize) -> u64 {
@@ -150,7 +181,7 @@ pub(crate) fn number(bytes: &[u8]) -> u64 {
 }
 
 #[inline]
-fn put_number(bytes: &mut [u8], value: u64) {
+pub(super) fn put_number(bytes: &mut [u8], value: u64) {
     match <&mut [u8; 4]>::try_from(&mut *bytes) {
         Ok(word) => *word = (value as u32).to_le_bytes(),
         Err(_) => bytes.iter_mut().zip(value.to_le_bytes()).for_each(|(byte, new)| *byte = new),
@@ -187,6 +218,7 @@ impl Transfer {
     /// Bounds are checked for each word, so a wide access may be dropped in part.
     pub fn run<S: Space>(self, data: Data, wave: &mut Wave, space: &mut S) -> Result<(), Problem> {
         let (exec, length) = (wave.exec(), self.bytes.min(4));
+        space.settle(exec, self.bytes);
         match self.direction {
             Direction::Load => (0..self.words()).try_for_each(|word| {
                 let register = wave.vgpr_mut(data.result, word);
@@ -228,11 +260,7 @@ impl Transfer {
         });
         let bits = 8 * self.bytes as u32;
         let flush = !wave.mode.keeps_denormal_sources(bits) || (S::FLUSHES_SUMS && atomic == Atomic::FloatAdd);
-        let old = space.write(lane, 0, self.bytes)?.map_or(0, |bytes| {
-            let old = number(bytes);
-            put_number(bytes, atomic.apply(old, operands, bits, flush));
-            old
-        });
+        let old = space.update(lane, self.bytes, Update { atomic, operands, flush })?;
         if !data.result.is_none() {
             (0..self.words()).for_each(|word| wave.vgpr_mut(data.result, word)[lane] = (old >> (32 * word)) as u32);
         }

@@ -22,6 +22,8 @@ struct Unfinished {
     results: Registers,
     lanes: u64,
     offset: i64,
+    /// The wave's clock once it had issued this.
+    clock: u64,
     /// It writes LDS or scratch, and nothing yet orders that before what follows.
     writes_on_chip: bool,
     to_ring: bool,
@@ -34,6 +36,15 @@ struct Unsent {
     offset: i64,
 }
 
+/// What a wave's waits prove of its writes. Times are on the wave's clock.
+pub(crate) struct Progress {
+    /// Vector memory writes from before this time have landed.
+    pub stored_before: u64,
+    /// Those from before this time have at least left the wave.
+    pub sent_before: u64,
+    pub lds_is_written: bool,
+}
+
 pub(super) struct Counters {
     /// By [`Queue`], oldest first.
     queues: [VecDeque<Unfinished>; 7],
@@ -43,6 +54,7 @@ pub(super) struct Counters {
     unsent: Registers,
     /// The results of everything in the queues.
     pending: Registers,
+    sent_before: u64,
     memory_ordered: bool,
     wgp_mode: bool,
     alone: bool,
@@ -68,7 +80,15 @@ impl Counters {
         let Settings { memory_ordered, wgp_mode, .. } = *settings;
         let ring = if let Role::Vertex(role) = settings.role { Some(role.ring) } else { None };
         let (queues, exports, pending, unsent) = Default::default();
-        Self { queues, exports, unsent, pending, memory_ordered, wgp_mode, alone, ring }
+        Self { queues, exports, unsent, pending, sent_before: 0, memory_ordered, wgp_mode, alone, ring }
+    }
+
+    pub fn progress(&self) -> Progress {
+        Progress {
+            stored_before: self.queues[Queue::Stores as usize].front().map_or(u64::MAX, |store| store.clock),
+            sent_before: self.sent_before,
+            lds_is_written: self.unordered_write(Queue::Lds).is_none(),
+        }
     }
 
     /// Whether a store to the attribute ring may be unfinished.
@@ -166,6 +186,7 @@ impl Counters {
             results,
             lanes,
             offset: step.offset,
+            clock: wave.clock + 1,
             writes_on_chip,
             to_ring,
         });
@@ -222,6 +243,7 @@ impl Counters {
             // Within one compute unit, LDS takes accesses in the order in which they leave their
             // waves, and vm_vsrc=0 says that they have left.
             Control::WaitForAlu if field(immediate, 2, 3) == 0 && !self.wgp_mode => {
+                self.sent_before = wave.clock + 1;
                 self.queues[Queue::Lds as usize].iter_mut().for_each(|entry| entry.writes_on_chip = false);
             }
             Control::Barrier if !self.alone => {

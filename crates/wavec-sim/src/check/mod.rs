@@ -18,7 +18,7 @@ use crate::scalar::Control;
 use crate::settings::{Role, Settings};
 use crate::vector::is_transcendental;
 use crate::wave::Wave;
-use counters::Counters;
+use counters::{Counters, Progress};
 use exports::Exports;
 use hazards::{Drained, Hazards};
 use parameters::ParameterHazards;
@@ -93,6 +93,10 @@ impl Checker {
             parameters: matches!(settings.role, Role::Pixel(_)).then(ParameterHazards::default),
             exports: Exports::new(settings.role, index == 0, &waves[index]),
         }
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.counters.progress()
     }
 
     /// Checks that `wave` may issue `step` now, and records that it does.

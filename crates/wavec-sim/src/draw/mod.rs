@@ -65,6 +65,8 @@ pub struct Draw {
     pub framebuffer: Framebuffer,
     /// How many instructions a wave may run before it counts as hung.
     pub budget: u64,
+    /// As [`Dispatch::adversary`](crate::Dispatch::adversary).
+    pub adversary: Option<u64>,
 }
 
 impl Draw {
@@ -85,6 +87,7 @@ impl Draw {
             instances: 1,
             framebuffer: Framebuffer::default(),
             budget: crate::dispatch::DEFAULT_BUDGET,
+            adversary: None,
         }
     }
 

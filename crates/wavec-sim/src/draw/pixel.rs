@@ -44,7 +44,7 @@ impl<'a> PixelStage<'a> {
     pub fn new(draw: &'a Draw, memory: &Memory) -> Result<Self, Error> {
         let settings = settings(draw).map_err(Error::Setup)?;
         let output = Output::new(draw).map_err(Error::Setup)?;
-        let processor = Processor::new(draw.chip, settings, draw.pixel.entry, draw.budget, memory)?;
+        let processor = Processor::new(draw.chip, settings, draw.pixel.entry, draw.budget, draw.adversary, memory)?;
         Ok(Self { draw, processor, output, quads: Vec::new(), waves: 0 })
     }
 

@@ -45,7 +45,7 @@ impl<'a> VertexStage<'a> {
         settings.validate(launch.user_sgprs.len(), MAX_USER_SGPRS).map_err(Error::Setup)?;
         let inputs = VERTEX_ID + 1 + field(launch.registers.spi_shader_pgm_rsrc2_gs, 16, 2) as usize;
         at_most(inputs, settings.vgprs, "input VGPRs of the vertex shader").map_err(Error::Setup)?;
-        let processor = Processor::new(draw.chip, settings, launch.entry, draw.budget, memory)?;
+        let processor = Processor::new(draw.chip, settings, launch.entry, draw.budget, draw.adversary, memory)?;
         Ok(Self { draw, processor, groups: 0 })
     }
 

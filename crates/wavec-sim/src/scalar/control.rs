@@ -96,7 +96,11 @@ impl Control {
         })
     }
 
-    /// Waits change nothing here, since loads complete at once; the checker follows them.
+    pub fn is_wait(self) -> bool {
+        matches!(self, Self::Wait | Self::WaitFor(_) | Self::WaitIdle | Self::WaitForAlu)
+    }
+
+    /// Waits change nothing here; the checker follows them.
     pub fn run(self, inst: &Inst, wave: &mut Wave) -> Result<(), Problem> {
         let (next, immediate) = (wave.pc, inst.literal);
         let target = next.wrapping_add_signed(4 * i64::from(immediate as i16));

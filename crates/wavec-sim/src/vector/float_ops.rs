@@ -1,7 +1,7 @@
 //! What the floating-point opcodes compute.
 
 use super::float::{Float, Round, narrow_fma, scale};
-use super::kernel::{Ieee, Kernel, Value, kernel};
+use super::kernel::{Ieee, Inexact, Kernel, Value, kernel};
 use half::f16;
 use std::f64::consts::TAU;
 
@@ -28,7 +28,9 @@ fn any_width<F: Float + Value>(stem: &str) -> Option<Kernel> {
     if let Some(function) = transcendental(stem) {
         // In single precision the unit has no denormals, whatever the mode.
         let flush = |value: F| if F::BITS == 32 { value.flushed() } else { value };
-        return Some(kernel(move |a: F| flush(F::nearest(function(flush(a).wide())))));
+        return Some(kernel(move |a: F, Inexact(seed)| {
+            flush(approximate(function(flush(a).wide()), seed.map(|seed| seed.rotate_left(32) ^ a.bits())))
+        }));
     }
     let exact = |function: fn(f64) -> f64| kernel(move |a: F| F::nearest(function(a.wide())));
     Some(match stem {
@@ -84,6 +86,24 @@ fn transcendental(stem: &str) -> Option<fn(f64) -> f64> {
         "cos" => |turns| sine_of_turns(turns % 1.0 + 0.25),
         _ => return None,
     })
+}
+
+/// Rounds `exact` as badly as the guide allows, in the direction that `seed` picks: by up to 0.51 units in the last
+/// place of a half, 1 of a single and 2^29 of a double.
+///
+/// A result that a single holds exactly stays exact, as in all the guide's examples.
+fn approximate<F: Float>(exact: f64, seed: Option<u64>) -> F {
+    let nearest = F::nearest(exact);
+    let is_inexact = nearest.wide().is_finite() && f64::from(exact as f32) != exact;
+    let Some(seed) = seed.filter(|_| is_inexact) else { return nearest };
+    let beyond_rounding = match F::BITS {
+        16 => 0.01,
+        32 => 0.499,
+        _ => f64::from((1 << 29) - 1),
+    };
+    let unit = (libm::ilogb(exact)).max(1 - F::BIAS) - F::FRACTION as i32;
+    let error = scale(beyond_rounding, unit);
+    F::nearest(if fastrand::Rng::with_seed(seed).bool() { exact + error } else { exact - error })
 }
 
 /// Reduces the angle exactly, so that whole and half turns give zero.

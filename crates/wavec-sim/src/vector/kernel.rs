@@ -2,7 +2,7 @@
 //!
 //! The closure's signature says what the instruction's operands are: `|a: f32, b: i32| -> f32`
 //! reads a float and an integer, so constants, modifiers and denormals are handled as for those.
-//! After the sources it may ask for [`Round`], [`Clamp`], [`Ieee`] or [`Lane`].
+//! After the sources it may ask for [`Round`], [`Clamp`], [`Ieee`], [`Inexact`] or [`Lane`].
 
 use super::float::{Float, Round};
 use half::f16;
@@ -27,6 +27,7 @@ pub(super) struct Inputs {
     pub clamp: bool,
     pub ieee: bool,
     pub first_lane: u32,
+    pub adversary: Option<u64>,
 }
 
 /// What a kernel gives: a value, a bit of a lane mask, or both.
@@ -110,6 +111,8 @@ value! {
 pub(super) struct Clamp(pub bool);
 /// Whether the wave is in IEEE mode.
 pub(super) struct Ieee(pub bool);
+/// The seed of the errors of approximations, if they make any.
+pub(super) struct Inexact(pub Option<u64>);
 /// The lane's number in the wave.
 pub(super) struct Lane(pub u32);
 
@@ -148,6 +151,7 @@ argument! {
     Round: None, |inputs, _, _| inputs.round;
     Clamp: None, |inputs, _, _| Clamp(inputs.clamp);
     Ieee: None, |inputs, _, _| Ieee(inputs.ieee);
+    Inexact: None, |inputs, _, _| Inexact(inputs.adversary);
     Lane: None, |inputs, _, lane| Lane(inputs.first_lane + lane as u32);
 }
 

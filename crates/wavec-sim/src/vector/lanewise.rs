@@ -35,10 +35,15 @@ pub(super) struct Lanewise {
 }
 
 /// Room for operands in flight, kept between instructions.
-#[derive(Default)]
 pub(crate) struct Latches {
     inputs: Inputs,
     outputs: [Outputs; 2],
+}
+
+impl Latches {
+    pub fn new(adversary: Option<u64>) -> Self {
+        Self { inputs: Inputs { adversary, ..Inputs::default() }, outputs: Default::default() }
+    }
 }
 
 /// Runs one operation, or two that both read their sources before either writes.

@@ -1,5 +1,6 @@
 //! Runs small programs, encoded from instructions, on the emulator.
 
+mod adversary;
 mod alu;
 mod exports;
 mod hazards;
