@@ -6,6 +6,8 @@ shared=$(realpath -m "${SHARED:-../shared}")
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 unpacked=$target/shared
 compute_suites=(piglit control apps)
+# Its tolerance is less than what approximations may err by, so it runs without the adversary; see docs/emulator.md.
+delicate_case=$unpacked/cases/apps/taichi-euler-0861a9
 
 # unpack FOLDER NAME: puts the files of $shared/FOLDER/NAME.tar.xz under $unpacked/FOLDER, unless they are there.
 unpack() {
@@ -17,14 +19,15 @@ unpack() {
     touch "$stamp"
 }
 
-# Builds the command, with debug assertions, and sets `compute_cases` to the files of all compute cases.
+# Builds the command, with debug assertions, and sets `compute_cases` to the files of all compute cases but
+# `$delicate_case`.
 prepare_cases() {
     cargo build --locked --quiet --workspace
     compute_cases=()
     for suite in "${compute_suites[@]}"; do
         unpack cases "$suite"
         local found
-        found=$(find "$unpacked/cases/$suite" -name '*.json' | LC_ALL=C sort | grep .)
+        found=$(find "$unpacked/cases/$suite" -name '*.json' | LC_ALL=C sort | grep -v -F "$delicate_case")
         mapfile -t -O "${#compute_cases[@]}" compute_cases <<<"$found"
     done
 }
@@ -49,9 +52,10 @@ check_draws() {
 }
 
 # check_cases 'OPTIONS OF wavec run' ARGUMENTS OF check...: prints the failures and the totals.
-# ADVERSARY is the seed of the emulator's adversary.
+# ADVERSARY is the seed of the emulator's adversary, or empty for none.
 check_cases() {
-    local run="${target@Q}/debug/wavec run {case} --target gfx1100 --wave {wave} --out {out} --adversary ${ADVERSARY:-1} $1"
+    local seed=${ADVERSARY-1}
+    local run="${target@Q}/debug/wavec run {case} --target gfx1100 --wave {wave} --out {out} ${seed:+--adversary $seed} $1"
     echo "wavec run $1"
     "$shared/cases/check" --jobs "${JOBS:-$(nproc)}" --run "$run" "${@:2}" | grep -E '^FAIL|^ |passed'
 }
