@@ -70,11 +70,11 @@ fn program() -> DrawProgram {
     let with = |fields, inst| Inst { fields: Fields::Memory(fields), ..inst };
     let indexed = Memory { idxen: true, ..Memory::default() };
     let export = |target, sources: &[Operand]| Inst {
-        fields: Fields::Export(Export { target, done: true, row: false }),
+        fields: Fields::Export(Export { target, done: true, ..Default::default() }),
         ..new(Op::exp, &[], sources)
     };
     let parameter = |attribute| Inst {
-        fields: Fields::Parameter(Parameter { attribute, channel: 0, wait_vdst: 0 }),
+        fields: Fields::Parameter(Parameter { attribute, channel: 0, wait_vdst: 0, ..Default::default() }),
         ..new(Op::lds_param_load, &[v(2 + u16::from(attribute), 1)], &[])
     };
     let interpolate = |loaded| {

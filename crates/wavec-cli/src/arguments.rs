@@ -12,6 +12,10 @@ pub fn one_of<T: Copy + Send + Sync>(
         .try_map(move |given| choices.iter().copied().find(|&choice| name(choice) == given).ok_or("not a choice"))
 }
 
+fn chip(name: &str) -> Result<&'static Chip, &'static str> {
+    Chip::find(name).ok_or("no such GPU; `wavec targets` lists them, from gfx600 to gfx1201")
+}
+
 fn wave_name(wave: WaveSize) -> &'static str {
     match wave {
         WaveSize::W32 => "32",
@@ -22,8 +26,8 @@ fn wave_name(wave: WaveSize) -> &'static str {
 /// What to compile for, and how.
 #[derive(clap::Args)]
 pub struct Compilation {
-    /// The GPU
-    #[arg(long, value_name = "GPU", value_parser = one_of(Chip::ALL, |chip| chip.name))]
+    /// The GPU, by a name or code name that `wavec targets` lists
+    #[arg(long, value_name = "GPU", value_parser = chip)]
     pub target: &'static Chip,
     /// The lanes of a wave, which is also the subgroup size
     #[arg(long, value_name = "LANES", default_value = "64", value_parser = one_of(&[WaveSize::W32, WaveSize::W64], wave_name))]

@@ -10,6 +10,7 @@ mod parts;
 mod peer;
 mod run;
 mod state;
+mod targets;
 mod trace;
 
 use clap::Parser;
@@ -32,6 +33,8 @@ enum Command {
     Run(run::Arguments),
     /// Times the compiler, and prints a line of JSON for each file
     Bench(bench::Arguments),
+    /// Lists the GPUs that `--target` takes
+    Targets,
 }
 
 fn main() -> ExitCode {
@@ -42,6 +45,7 @@ fn main() -> ExitCode {
         Command::Epilog(arguments) => parts::epilog(&arguments),
         Command::Run(arguments) => run::main(&arguments),
         Command::Bench(arguments) => bench::main(&arguments),
+        Command::Targets => targets::main(),
     });
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
     if !matches!(failure, Failure::ClosedPipe) {

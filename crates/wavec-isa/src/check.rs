@@ -170,7 +170,8 @@ fn fields(inst: &Inst) -> Verdict {
         Fields::Memory(_) => matches!(format, Smem | Ds | Mubuf | Mtbuf | Global | Scratch | Flat),
         Fields::Image(_) => format == Mimg,
         Fields::Export(_) => format == Exp,
-        Fields::Parameter(_) => format == Ldsdir,
+        Fields::Parameter(_) => matches!(format, Ldsdir | Vintrp),
+        Fields::HardwareRegister(_) => inst.op == Op::s_setreg_imm32_b32,
     };
     require(is_own, "the fields are those of another format")?;
     let has_immediate = matches!(format, Sopk | Sopp) && !inst.op.has(OpFlags::BRANCH);

@@ -46,6 +46,9 @@ const FORMATS: [Format; 21] = {
 static OPCODES: LazyLock<HashMap<(Generation, Format, u16), Op>> = LazyLock::new(|| {
     let mut opcodes = HashMap::new();
     for (generation, &op) in Generation::ALL.into_iter().flat_map(|one| Op::ALL.iter().map(move |op| (one, op))) {
+        if !op.info().exists(generation) {
+            continue;
+        }
         let (format, number) = (op.info().format, op.info().number(generation));
         opcodes.insert((generation, format, number), op);
         if matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc) && !op.has(OpFlags::SHORT_ONLY) {
@@ -294,14 +297,15 @@ impl<'a> Reader<'a> {
                 let [attribute, channel, wait_vdst] =
                     [ldsdir::ATTRIBUTE, ldsdir::CHANNEL, ldsdir::WAIT_VDST].map(|field| field.get(bits) as u8);
                 inst.dst[0] = vgpr(ldsdir::DST.get(bits));
-                inst.fields = Fields::Parameter(Parameter { attribute, channel, wait_vdst });
+                inst.fields = Fields::Parameter(Parameter { attribute, channel, wait_vdst, ..Parameter::default() });
             }
             Format::Exp => {
                 for channel in (0..4).filter(|channel| export::ENABLED.get(bits) >> channel & 1 != 0) {
                     inst.src[channel] = registers[channel];
                 }
                 let (done, row) = (export::DONE.is_set(bits), export::ROW.is_set(bits));
-                inst.fields = Fields::Export(Export { target: export::TARGET.get(bits) as u8, done, row });
+                inst.fields =
+                    Fields::Export(Export { target: export::TARGET.get(bits) as u8, done, row, ..Export::default() });
             }
             _ => {
                 inst.dst[0] = vgpr(flat::DST.get(bits));
@@ -322,7 +326,7 @@ impl<'a> Reader<'a> {
         let (op, bits) = (inst.op, self.bits);
         let [unorm, a16, d16, tfe] = [mimg::UNORM, mimg::A16, mimg::D16, buffer::TFE].map(|field| field.is_set(bits));
         let (dmask, dim) = (mimg::DMASK.get(bits) as u8, Dim::ALL[mimg::DIM.get(bits) as usize]);
-        let fields = Image { dmask, dim, cache: buffer::CACHE.get(bits), unorm, a16, d16, tfe };
+        let fields = Image { dmask, dim, cache: buffer::CACHE.get(bits), unorm, a16, d16, tfe, ..Image::default() };
         inst.fields = Fields::Image(fields);
         inst.dst[0] = vgpr(buffer::DATA.get(bits));
         inst.src[0] = any(buffer::DESCRIPTOR_QUAD.get(bits) * 4);

@@ -21,6 +21,9 @@ type Body = (u64, Option<u32>);
 pub fn encode(chip: &Chip, _wave: WaveSize, inst: &Inst, words: &mut Vec<u32>) -> Result<(), EncodeError> {
     let info = inst.op.info();
     let refuse = |reason| Err(EncodeError { op: inst.op, reason });
+    if !info.exists(chip.generation) {
+        return refuse("the chip lacks this opcode");
+    }
     let (encoding, (fields, extra)) = match info.format {
         Format::Vop1 | Format::Vop2 | Format::Vopc if inst.is_short_valu() => (info.format, short_valu(inst, info)),
         Format::Vop1 | Format::Vop2 if info.flags.contains(OpFlags::SHORT_ONLY) => {

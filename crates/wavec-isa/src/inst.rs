@@ -1,6 +1,6 @@
 //! One machine instruction, apart from its bits.
 
-use crate::{Op, Operand};
+use crate::{Op, Operand, Sdwa};
 
 /// A machine instruction on physical registers.
 ///
@@ -12,6 +12,10 @@ use crate::{Op, Operand};
 /// |---|---|---|
 /// | SALU, VALU | result, carry or second result | in listing order |
 /// | compare | mask (exec for `v_cmpx`); none for `s_cmp` | a, b |
+/// | `v_cmpx` on GCN | exec, mask | a, b |
+/// | `v_interp_p1_f32`, `v_interp_p1ll_f16` | result | i |
+/// | other VINTRP but the move | result | i or j, the earlier step's result |
+/// | `s_setreg_imm32_b32` | | the literal |
 /// | `v_cndmask`, add with carry | result, carry | a, b, mask |
 /// | `v_div_fmas` | result | a, b, c, VCC |
 /// | `v_fmac`, `v_dot2acc`, `v_writelane` | result | a, b, the result's old value |
@@ -26,7 +30,7 @@ use crate::{Op, Operand};
 /// | buffer | returned data | descriptor, address, scalar offset, stored data |
 /// | global, scratch | returned data | vector address, scalar address, stored data |
 /// | image | returned data | descriptor, sampler, stored data, then up to five address ranges |
-/// | export | | four channels, empty where disabled |
+/// | export | | four channels, empty where disabled; two if compressed |
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Inst {
     /// The opcode.
@@ -38,7 +42,7 @@ pub struct Inst {
     /// Sources; unused slots are [`Operand::NONE`].
     pub src: [Operand; 8],
     /// The value of [`Operand::LITERAL`], the 16-bit immediate of SOPK and SOPP, the message of
-    /// `s_sendmsg_rtn`, or the `wait_exp` count of VINTERP.
+    /// `s_sendmsg_rtn`, the `wait_exp` count of VINTERP, or what `v_interp_mov_f32` reads (P10, P20, P0).
     pub literal: u32,
     /// What the encoding holds besides operands.
     pub fields: Fields,
@@ -90,7 +94,7 @@ impl Inst {
         if let Fields::Export(export) = self.fields { export } else { Export::default() }
     }
 
-    /// The fields of an LDSDIR instruction.
+    /// The fields of an LDSDIR or VINTRP instruction.
     #[inline]
     pub fn parameter(&self) -> Parameter {
         if let Fields::Parameter(parameter) = self.fields { parameter } else { Parameter::default() }
@@ -124,8 +128,10 @@ pub enum Fields {
     Image(Image),
     /// Of exports.
     Export(Export),
-    /// Of LDSDIR instructions.
+    /// Of LDSDIR and VINTRP instructions.
     Parameter(Parameter),
+    /// The 16-bit immediate of `s_setreg_imm32_b32`.
+    HardwareRegister(u16),
 }
 
 /// Modifiers of a VALU instruction. In the masks, bit n belongs to source n.
@@ -146,6 +152,8 @@ pub struct Modifiers {
     pub omod: u8,
     /// Reads source 0 from another lane.
     pub dpp: Option<Dpp>,
+    /// Works on bytes or halves of the operands.
+    pub sdwa: Option<Sdwa>,
 }
 
 /// Where each lane takes source 0 from.
@@ -172,7 +180,8 @@ pub enum Dpp {
 }
 
 bitflags::bitflags! {
-    /// Cache policy bits.
+    /// Cache policy bits. With [`Features::CACHE_SCOPES`](crate::Features::CACHE_SCOPES) the first three are the
+    /// temporal hint instead, of which [`Self::GLC`] still makes an atomic return.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
     pub struct Cache: u8 {
         /// Globally coherent; on an atomic, returns the old value.
@@ -181,6 +190,38 @@ bitflags::bitflags! {
         const SLC = 2;
         /// Device-level coherent.
         const DLC = 4;
+        /// The bits of the [`Scope`].
+        const SCOPE = 3 << 3;
+    }
+}
+
+/// Among whom an access is coherent.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[expect(missing_docs, reason = "the names are the scopes")]
+pub enum Scope {
+    ComputeUnit,
+    ShaderEngine,
+    Device,
+    System,
+}
+
+impl Cache {
+    /// The policy with this scope and temporal hint (`th`: 0 is regular, 1 non-temporal, or returning on an atomic).
+    #[inline]
+    pub const fn scoped(scope: Scope, hint: u8) -> Self {
+        Self::from_bits_retain((scope as u8) << 3 | hint & 7)
+    }
+
+    /// The scope.
+    #[inline]
+    pub const fn scope(self) -> Scope {
+        [Scope::ComputeUnit, Scope::ShaderEngine, Scope::Device, Scope::System][self.bits() as usize >> 3 & 3]
+    }
+
+    /// The temporal hint.
+    #[inline]
+    pub const fn hint(self) -> u8 {
+        self.bits() & 7
     }
 }
 
@@ -195,7 +236,9 @@ pub struct Memory {
     pub offen: bool,
     /// Buffers: the address holds an element index.
     pub idxen: bool,
-    /// Typed buffer instructions: the format's code.
+    /// Buffers: the address is 64 bits, and is added to the descriptor's base.
+    pub addr64: bool,
+    /// Typed buffer instructions: the format's code; on GCN, `dfmt | nfmt << 4`.
     pub format: u8,
     /// Buffers: one more result word says whether the memory was resident.
     pub tfe: bool,
@@ -208,7 +251,8 @@ pub struct Memory {
 pub struct Image {
     /// The channels that are read or written.
     pub dmask: u8,
-    /// The shape of the image.
+    /// The shape of the image. GCN encodes only [`Dim::is_layered`], so its decoder gives [`Dim::D1`] or
+    /// [`Dim::D1Array`] and too short an address: the descriptor has the true shape.
     pub dim: Dim,
     /// Cache policy.
     pub cache: Cache,
@@ -220,20 +264,27 @@ pub struct Image {
     pub d16: bool,
     /// One more result word says whether the texels were resident.
     pub tfe: bool,
+    /// The VGPR numbers of the address words that the five ranges leave over; see [`Inst::address_words`].
+    pub further_addresses: [u8; 7],
 }
 
 /// Fields of an export.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub struct Export {
-    /// Where the data goes: colours from 0, depth 8, positions from 12, the primitive 20, dual-source colours from 21.
+    /// Where the data goes: colours from 0, depth 8, null 9, positions from 12, the primitive 20, dual-source
+    /// colours from 21, parameters from 32.
     pub target: u8,
     /// The last export of its kind.
     pub done: bool,
     /// M0 holds the row of a mesh shader's output.
     pub row: bool,
+    /// Sources 0 and 1 hold two 16-bit channels each.
+    pub compressed: bool,
+    /// Exec says which pixels are alive.
+    pub valid_mask: bool,
 }
 
-/// Fields of an LDSDIR instruction.
+/// Fields of an LDSDIR or VINTRP instruction.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub struct Parameter {
     /// The attribute that is loaded.
@@ -242,6 +293,10 @@ pub struct Parameter {
     pub channel: u8,
     /// Waits until at most this many VALU instructions are unfinished; 15 does not wait.
     pub wait_vdst: u8,
+    /// From GFX12: waits until memory instructions have read their VGPRs.
+    pub wait_vsrc: bool,
+    /// 16-bit VINTRP: reads the high half of the channel.
+    pub high: bool,
 }
 
 /// The shape of an image, in the order of the `dim` field.

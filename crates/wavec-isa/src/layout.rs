@@ -80,6 +80,7 @@ pub(crate) const fn header(format: Format) -> Header {
         Format::Vop3 => (0xfc00_0000, 0xd400_0000, bits(16, 25), 2),
         Format::Vop3p => (0xff00_0000, 0xcc00_0000, bits(16, 22), 2),
         Format::Vinterp => (0xff00_0000, 0xcd00_0000, bits(16, 22), 2),
+        Format::Vintrp => (0xfc00_0000, 0xc800_0000, bits(16, 17), 1),
         Format::Ldsdir => (0xff00_0000, 0xce00_0000, bits(20, 21), 1),
         Format::Ds => (0xfc00_0000, 0xd800_0000, bits(18, 25), 2),
         Format::Mubuf => (0xfc00_0000, 0xe000_0000, bits(18, 25), 2),

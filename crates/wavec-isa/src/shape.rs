@@ -34,6 +34,11 @@ impl Dim {
         [1, 2, 3, 3, 2, 3, 3, 4][self as usize]
     }
 
+    /// Whether a coordinate picks a layer or a face: GCN's `da` bit.
+    pub const fn is_layered(self) -> bool {
+        matches!(self, Self::Cube | Self::D1Array | Self::D2Array | Self::D2MsaaArray)
+    }
+
     /// How many of the coordinates have derivatives.
     pub const fn axes(self) -> u8 {
         [1, 2, 3, 2, 1, 2, 2, 2][self as usize]
@@ -74,6 +79,14 @@ impl Image {
 }
 
 impl Inst {
+    /// Each word of an image instruction's address.
+    pub fn address_words(&self) -> impl Iterator<Item = Operand> + Clone {
+        let (image, ranges) = (self.image(), self.src[IMAGE_ADDRESS..].iter());
+        let words = ranges.flat_map(|&range| (0..range.dwords()).map(move |index| range.word(index)));
+        let further = image.further_addresses.into_iter().map(|index| Operand::vgpr(index.into(), 1));
+        words.chain(further).take(image.address_dwords(self.op).into())
+    }
+
     /// Whether a source is the literal.
     #[inline]
     pub fn has_literal(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The immediates of the instructions that wait.
 
-use crate::{Inst, Op};
+use crate::{Generation, Inst, Op};
 
 /// The counts of `s_waitcnt`: execution goes on when at most so many operations are unfinished.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -17,16 +17,38 @@ impl WaitCounts {
     /// The largest counts, which wait for nothing.
     pub const NONE: Self = Self { vm: 63, exp: 7, lgkm: 63 };
 
-    /// The counts in an immediate.
+    /// The largest counts that a generation's counters hold. On GFX12, `lgkm` is that of LDS; `s_wait_kmcnt` holds 31,
+    /// `s_wait_bvhcnt` 7 and the others 63.
     #[inline]
-    pub const fn from_immediate(bits: u16) -> Self {
-        Self { vm: (bits >> 10) as u8, exp: bits as u8 & 7, lgkm: (bits >> 4) as u8 & 63 }
+    pub const fn limits(generation: Generation) -> Self {
+        match generation {
+            Generation::Gfx6 | Generation::Gfx7 | Generation::Gfx8 => Self { vm: 15, exp: 7, lgkm: 15 },
+            Generation::Gfx9 => Self { vm: 63, exp: 7, lgkm: 15 },
+            _ => Self::NONE,
+        }
     }
 
-    /// The immediate that holds the counts.
+    /// The counts in an immediate. One that is at its limit becomes that of [`Self::NONE`].
     #[inline]
-    pub const fn immediate(self) -> u16 {
-        (self.vm as u16) << 10 | (self.lgkm as u16) << 4 | self.exp as u16
+    pub fn from_immediate(generation: Generation, bits: u16) -> Self {
+        if generation >= Generation::Gfx11 {
+            return Self { vm: (bits >> 10) as u8, exp: bits as u8 & 7, lgkm: (bits >> 4) as u8 & 63 };
+        }
+        let limits = Self::limits(generation);
+        let count = |bits: u16, limit: u8| if bits as u8 & limit == limit { 63 } else { bits as u8 & limit };
+        let vm = count(bits & 15 | bits >> 14 << 4, limits.vm);
+        Self { vm, exp: (bits >> 4) as u8 & 7, lgkm: count(bits >> 8, limits.lgkm) }
+    }
+
+    /// The immediate that holds the counts, each cut to its limit.
+    #[inline]
+    pub fn immediate(self, generation: Generation) -> u16 {
+        let limits = Self::limits(generation);
+        let [vm, exp, lgkm] = [self.vm.min(limits.vm), self.exp, self.lgkm.min(limits.lgkm)].map(u16::from);
+        match generation {
+            _ if generation >= Generation::Gfx11 => vm << 10 | lgkm << 4 | exp,
+            _ => vm >> 4 << 14 | lgkm << 8 | exp << 4 | vm & 15,
+        }
     }
 }
 

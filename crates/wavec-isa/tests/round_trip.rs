@@ -51,7 +51,7 @@ fn mutated(seed: &[u32], random: &mut fastrand::Rng) -> Vec<u32> {
 fn samples(wave: WaveSize) -> Vec<Decoded> {
     let mut random = fastrand::Rng::with_seed(wave.lanes().into());
     let mut samples = Vec::new();
-    for &op in Op::ALL {
+    for &op in Op::ALL.iter().filter(|&&op| CHIP.has(op) && op != Op::s_setreg_imm32_b32) {
         let before = samples.len();
         for seed in [Form::Shortest, Form::Long].into_iter().filter_map(|form| seed(op, form)) {
             let candidates = (0..20_000).map(|_| wavec_isa::decode(CHIP, wave, &mutated(&seed, &mut random)));

@@ -198,12 +198,13 @@ mod tests {
     /// Starts of mnemonics: ordered and streamout counters, and what no Vulkan shader needs.
     const NOT_EMULATED: [&str; 2] = [
         "s_endpgm_ordered ds_add_gs ds_sub_gs ds_ordered",
-        "s_trap s_code_end v_trig_preop ds_append ds_consume flat_",
+        "s_sethalt s_setreg_imm32 v_mqsad s_trap s_code_end v_trig_preop ds_append ds_consume flat_",
     ];
 
     #[test]
     fn every_shader_opcode_has_a_meaning() {
-        let unknown = Op::ALL.iter().filter(|&&op| Action::of(&Inst::immediate(op, 0)).is_none()).map(|op| op.name());
+        let ops = Op::ALL.iter().filter(|&&op| Chip::GFX1100.has(op));
+        let unknown = ops.filter(|&&op| Action::of(&Inst::immediate(op, 0)).is_none()).map(|op| op.name());
         let excused = NOT_EMULATED.iter().flat_map(|line| line.split(' '));
         let unexpected: Vec<_> = unknown.filter(|name| !excused.clone().any(|start| name.starts_with(start))).collect();
         assert_eq!(unexpected, [""; 0]);

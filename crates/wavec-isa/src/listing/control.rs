@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Line, operand::source};
-use crate::{DEALLOC_VGPRS, Dependencies, Format, Inst, Op, OpFlags, WaitCounts};
+use crate::{DEALLOC_VGPRS, Dependencies, Format, Generation, Inst, Op, OpFlags, WaitCounts};
 
 pub(super) fn write(line: &mut Line, inst: &Inst) -> fmt::Result {
     let (info, immediate) = (inst.op.info(), inst.literal as u16);
@@ -34,11 +34,12 @@ fn hardware_register(bits: u16) -> String {
 
 /// Immediates are spelled out where the assembler gives the same bits for the spelling.
 fn program_control(line: &mut Line, op: Op, bits: u16) -> fmt::Result {
-    let (counts, dependencies) = (WaitCounts::from_immediate(bits), Dependencies::from_immediate(bits));
+    let (counts, dependencies) =
+        (WaitCounts::from_immediate(Generation::Gfx11, bits), Dependencies::from_immediate(bits));
     match op {
         Op::s_endpgm if bits == 0 => Ok(()),
         Op::s_sendmsg if bits == DEALLOC_VGPRS => line.field("sendmsg(MSG_DEALLOC_VGPRS)"),
-        Op::s_waitcnt if counts.immediate() == bits && counts != WaitCounts::NONE => {
+        Op::s_waitcnt if counts.immediate(Generation::Gfx11) == bits && counts != WaitCounts::NONE => {
             line.field_if(counts.vm != WaitCounts::NONE.vm, format_args!("vmcnt({})", counts.vm))?;
             line.field_if(counts.exp != WaitCounts::NONE.exp, format_args!("expcnt({})", counts.exp))?;
             line.field_if(counts.lgkm != WaitCounts::NONE.lgkm, format_args!("lgkmcnt({})", counts.lgkm))

@@ -1,6 +1,7 @@
 //! Opcodes, and what every tool needs to know about each.
 
 mod row;
+mod spelling;
 mod table;
 
 use std::{collections::HashMap, fmt, sync::LazyLock};
@@ -12,7 +13,7 @@ use crate::{Generation, WaveSize};
 /// An opcode's row of the table.
 #[derive(Clone, Copy, Debug)]
 pub struct OpInfo {
-    /// The opcode's own encoding. Most VOP1, VOP2 and VOPC opcodes also have a VOP3 form.
+    /// The opcode's own encoding; but see [`Self::encoding`]. Most VOP1, VOP2 and VOPC opcodes also have a VOP3 form.
     pub format: Format,
     /// What the slots of [`Inst::dst`](crate::Inst::dst) hold. An atomic on buffers, global memory or
     /// images has its result only with [`Cache::GLC`](crate::Cache::GLC).
@@ -23,10 +24,26 @@ pub struct OpInfo {
     pub flags: OpFlags,
     commuted: Option<Op>,
     numbers: [u16; Generation::COUNT],
+    encodings: [Format; Generation::COUNT],
 }
 
+/// The number of an opcode that a generation lacks.
+const ABSENT: u16 = u16::MAX;
+
 impl OpInfo {
-    /// The opcode's number within its own format.
+    /// Whether any chip of the generation has the opcode. Passes ask [`Chip::has`](crate::Chip::has).
+    #[inline]
+    pub fn exists(&self, generation: Generation) -> bool {
+        self.number(generation) != ABSENT
+    }
+
+    /// The opcode's shortest format in a generation. Some have moved between VOP2 and VOP3.
+    #[inline]
+    pub fn encoding(&self, generation: Generation) -> Format {
+        self.encodings[generation as usize]
+    }
+
+    /// The opcode's number within that format.
     #[inline]
     pub fn number(&self, generation: Generation) -> u16 {
         self.numbers[generation as usize]
@@ -60,6 +77,7 @@ pub enum Format {
     Vop3,
     Vop3p,
     Vinterp,
+    Vintrp,
     Ldsdir,
     Ds,
     Mubuf,
@@ -81,7 +99,7 @@ impl Format {
     /// Whether this is vector arithmetic.
     #[inline]
     pub const fn is_valu(self) -> bool {
-        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p | Self::Vinterp)
+        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p | Self::Vinterp | Self::Vintrp)
     }
 
     /// Whether this goes through the vector memory caches. LDS does not.
@@ -97,7 +115,7 @@ impl Format {
 pub enum Kind {
     /// An empty slot.
     None,
-    /// As a result, this leaves the other half of its register as it was; so does [`Self::F16`].
+    /// As a result, this and [`Self::F16`] follow [`Chip::keeps_other_half`](crate::Chip::keeps_other_half).
     B16,
     F16,
     B32,
@@ -115,6 +133,10 @@ pub enum Kind {
     Mask,
     /// The 16 by 16 accumulator of a WMMA instruction.
     Matrix,
+    /// 16 by 16 values of 16 bits, spread over the wave once.
+    HalfMatrix,
+    /// Likewise of 8 bits.
+    ByteMatrix,
     /// A range whose size depends on the instruction's fields: an address, or image data.
     Varying,
 }
@@ -134,6 +156,8 @@ impl Kind {
             Self::B512 => 512,
             Self::Mask => wave.lanes(),
             Self::Matrix => 16 * 16 * 32 / wave.lanes(),
+            Self::HalfMatrix => 16 * 16 * 16 / wave.lanes(),
+            Self::ByteMatrix => 16 * 16 * 8 / wave.lanes(),
         }
     }
 
@@ -221,6 +245,8 @@ bitflags::bitflags! {
         /// Has no DPP form, although it is a full-rate operation on single words. Packed arithmetic has none
         /// whatever the guide says (Mesa, README-ISA.md).
         const NO_DPP = 1 << 29;
+        /// A VALU opcode on scalar sources, with its result in an SGPR.
+        const SCALAR_RESULT = 1 << 30;
     }
 }
 
@@ -261,6 +287,7 @@ impl Op {
         let format = self.info().format;
         format.is_salu()
             || matches!(format, Format::Smem | Format::Vopc)
+            || self.has(OpFlags::SCALAR_RESULT)
             || matches!(self, Self::v_readlane_b32 | Self::v_readfirstlane_b32)
     }
 

@@ -1,14 +1,14 @@
 //! Turns the text of the opcode table into [`Op`] and its rows, at compile time.
 
-use super::{Format, Kind, Op, OpFlags, OpInfo};
+use super::{ABSENT, Format, Kind, Op, OpFlags, OpInfo};
 use crate::Generation;
 
 macro_rules! opcodes {
     ($($format:ident $leading:tt $shared:tt {
         $($signature:tt $flags:tt
-            $($name:ident $($number:literal)/+ $(~ $mirror:ident $($mirror_number:literal)/+)?),+;)*
+            $($name:ident $numbers:tt $(~ $mirror:ident $mirror_numbers:tt)?),+;)*
     })*) => {
-        /// An opcode, named by its GFX11 mnemonic.
+        /// An opcode, named by its mnemonic on GFX11 if it is there. [`Op::spelling`] gives the others.
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
         #[expect(non_camel_case_types, missing_docs, reason = "variants are mnemonics")]
         #[repr(u16)]
@@ -28,9 +28,9 @@ macro_rules! opcodes {
             $($(
                 let shape = opcodes!(@shape $format $leading $shared $signature $flags);
                 $(
-                    super::row::define(&mut rows, shape, Op::$name, &[$($number),+]);
+                    super::row::define(&mut rows, shape, Op::$name, opcodes!(@numbers $numbers));
                     $(
-                        super::row::define(&mut rows, shape, Op::$mirror, &[$($mirror_number),+]);
+                        super::row::define(&mut rows, shape, Op::$mirror, opcodes!(@numbers $mirror_numbers));
                         super::row::mirror(&mut rows, Op::$name, Op::$mirror);
                     )?
                 )+
@@ -38,6 +38,11 @@ macro_rules! opcodes {
             rows
         };
     };
+    (@numbers ($($since:literal $($format:ident)? : $number:tt)+)) => {
+        &[$(($since as f32, &[$(super::Format::$format)?], opcodes!(@number $number))),+]
+    };
+    (@number _) => { super::ABSENT };
+    (@number $number:literal) => { $number };
     (@shape $format:ident ($($leading:ident)*) [$($shared:ident)*] ($($src:ident)* -> $($dst:ident)*) [$($flag:ident)*]) => {
         super::row::shape(
             super::Format::$format,
@@ -54,12 +59,35 @@ pub(super) const BLANK: OpInfo = shape(Format::Sopp, &[], &[], OpFlags::empty())
 /// What the opcodes of one row share.
 pub(super) const fn shape(format: Format, src: &[Kind], dst: &[Kind], flags: OpFlags) -> OpInfo {
     let (src, dst) = (padded(src, Kind::None), padded(dst, Kind::None));
-    OpInfo { format, dst, src, flags, commuted: None, numbers: [0; Generation::COUNT] }
+    OpInfo {
+        format,
+        dst,
+        src,
+        flags,
+        commuted: None,
+        numbers: [ABSENT; Generation::COUNT],
+        encodings: [format; Generation::COUNT],
+    }
 }
 
-pub(super) const fn define(rows: &mut [OpInfo], shape: OpInfo, op: Op, numbers: &[u16]) {
-    let commuted = if shape.flags.contains(OpFlags::COMMUTES) { Some(op) } else { None };
-    rows[op as usize] = OpInfo { commuted, numbers: padded(numbers, numbers[numbers.len() - 1]), ..shape };
+/// The generations as the table names them.
+const VERSIONS: [f32; Generation::COUNT] = [6.0, 7.0, 8.0, 9.0, 10.0, 10.3, 11.0, 11.5, 12.0];
+
+/// Each of `changes` is the version that it came with, a format if that is not the row's, and a number.
+pub(super) const fn define(rows: &mut [OpInfo], mut row: OpInfo, op: Op, mut changes: &[(f32, &[Format], u16)]) {
+    row.commuted = if row.flags.contains(OpFlags::COMMUTES) { Some(op) } else { None };
+    let (mut generation, mut encoding, mut number) = (0, row.format, ABSENT);
+    while generation < Generation::COUNT {
+        if let [(since, format, new), later @ ..] = changes
+            && *since == VERSIONS[generation]
+        {
+            (encoding, number, changes) = (if let [format] = format { *format } else { row.format }, *new, later);
+        }
+        (row.encodings[generation], row.numbers[generation]) = (encoding, number);
+        generation += 1;
+    }
+    assert!(changes.is_empty(), "a generation is unknown or out of order");
+    rows[op as usize] = row;
 }
 
 pub(super) const fn mirror(rows: &mut [OpInfo], a: Op, b: Op) {

@@ -35,7 +35,7 @@ pub fn export(target: u8, sources: &[Operand]) -> Inst {
 }
 
 pub fn last_export(target: u8, sources: &[Operand]) -> Inst {
-    Inst { fields: Fields::Export(Export { target, done: true, row: false }), ..export(target, sources) }
+    Inst { fields: Fields::Export(Export { target, done: true, ..Default::default() }), ..export(target, sources) }
 }
 
 pub fn wait_exports(count: u16) -> Inst {
@@ -48,7 +48,7 @@ pub fn wait_stores() -> Inst {
 
 /// Loads a channel of attribute 0.
 pub fn parameter(result: Operand, channel: u8, wait_vdst: u8) -> Inst {
-    let fields = Fields::Parameter(Parameter { attribute: 0, channel, wait_vdst });
+    let fields = Fields::Parameter(Parameter { attribute: 0, channel, wait_vdst, ..Default::default() });
     Inst { fields, ..op(Op::lds_param_load, result, &[]) }
 }
 

@@ -32,7 +32,12 @@ impl Selection<'_> {
     /// register is a linear one, unless all of those lanes are known to be active.
     fn load_parameter(&mut self, attribute: Attribute, class: Class) -> Operand {
         let index = (self.facts.attributes & ((1 << attribute.slot) - 1)).count_ones() as u8;
-        let fields = Fields::Parameter(Parameter { attribute: index, channel: attribute.channel, wait_vdst: 15 });
+        let fields = Fields::Parameter(Parameter {
+            attribute: index,
+            channel: attribute.channel,
+            wait_vdst: 15,
+            ..Default::default()
+        });
         let result = self.program.new_temps(class, 1);
         self.emit_load(lds_param_load, result, &[], fields, Flags::INVARIANT)
     }
@@ -111,7 +116,7 @@ impl Selection<'_> {
         }
         let last = target + (channels.len() / 4) as u8 - 1;
         for (channels, target) in channels.chunks(4).zip(target..) {
-            let fields = isa::Export { target, done: done && target == last, row: false };
+            let fields = isa::Export { target, done: done && target == last, ..Default::default() };
             self.emit(exp, &[], channels).fields = Fields::Export(fields);
         }
     }

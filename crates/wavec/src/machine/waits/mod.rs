@@ -8,7 +8,7 @@ mod pending;
 
 use std::ops::Range;
 
-use wavec_isa::{Form, Format, Inst, Op, OpFlags, Operand, WaitCounts};
+use wavec_isa::{Form, Format, Generation, Inst, Op, OpFlags, Operand, WaitCounts};
 
 use super::flow::{Analysis, Flow};
 use super::{Code, Settings};
@@ -67,7 +67,7 @@ impl Wait {
     pub fn of(inst: &Inst) -> Option<Self> {
         match inst.op {
             Op::s_waitcnt => {
-                let WaitCounts { vm, exp, lgkm } = WaitCounts::from_immediate(inst.literal as u16);
+                let WaitCounts { vm, exp, lgkm } = WaitCounts::from_immediate(Generation::Gfx11, inst.literal as u16);
                 Some(Self([vm, exp, lgkm, 0]).without(Counter::Stores))
             }
             Op::s_waitcnt_vscnt => Some(Self::NONE.with(Counter::Stores, inst.literal as u8)),
@@ -80,7 +80,8 @@ impl Wait {
         let [vm, exp, lgkm, stores] = self.0;
         let counts = WaitCounts { vm, exp, lgkm };
         let for_stores = || Inst { literal: stores.into(), ..Inst::new(Op::s_waitcnt_vscnt, &[], &[Operand::NULL]) };
-        let for_others = (counts != WaitCounts::NONE).then(|| Inst::immediate(Op::s_waitcnt, counts.immediate()));
+        let for_others =
+            (counts != WaitCounts::NONE).then(|| Inst::immediate(Op::s_waitcnt, counts.immediate(Generation::Gfx11)));
         for_others.into_iter().chain(self.uses(Counter::Stores).then(for_stores))
     }
 }
