@@ -117,7 +117,7 @@ impl Resources {
                     return Err(format!("{} has {length} bytes instead of {size}", file.display()));
                 }
             }
-            (None, Some(size)) => bytes.resize(size as usize, 0),
+            (None, Some(size)) => bytes = vec![0; size as usize],
             (None, None) => return Err("neither \"file\" nor \"size\" is given".into()),
         }
         // Each starts just below a multiple of 4 GiB, so that a lost carry gives a wild address.
