@@ -14,12 +14,16 @@ fn a_refusal_names_its_cause_and_place() {
     };
     let recursive = "%result = FunctionCall %u32 %f; FunctionEnd
         %f = Function %u32 0 (TypeFunction %u32); %start: ReturnValue (FunctionCall %u32 %f); FunctionEnd";
+    let not_dominated = "%less = ULessThan %bool %a 5u; SelectionMerge %end 0; BranchConditional %less %arm %end
+        %arm: %old = AtomicIIncrement %u32 (Variable (TypePointer Workgroup %u32) Workgroup) 2u 0u; Branch %end
+        %end: %result = Not %u32 %old";
     for (body, kind, message) in [
         ("%result = IAdd %u32 %a 1.0f", Invalid, "does not fit"),
         ("%result = IAdd %u32 %a %unknown", Invalid, "not defined"),
         ("%result = CompositeExtract %u32 %words 4", Invalid, "out of range"),
         ("%result = SpecConstantOp %u32 Not %result", Invalid, "declared before"),
         ("Branch %x; %x: Branch %y; %y: Branch %x; %z: %result = Not %u32 %a", Invalid, "without a merge"),
+        (not_dominated, Invalid, "does not dominate"),
         (recursive, Invalid, "recursive"),
         ("Capability Kernel; %result = Not %u32 %a", Unsupported, "capability Kernel"),
         ("%result = ReadClockKHR %u32 3u", Unsupported, "OpReadClockKHR"),

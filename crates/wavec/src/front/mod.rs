@@ -103,7 +103,9 @@ impl Translator<'_> {
         self.describe_interface(entry)?;
         self.begin_stage(entry)?;
         self.walk(entry.function)?;
-        self.end_stage()
+        self.end_stage()?;
+        let is_sound = crate::validate::escapes_are_dominated(&self.builder.function);
+        is_sound.then_some(()).ok_or_else(|| errors::invalid("an id is used where its definition does not dominate"))
     }
 
     fn reset(&mut self) {

@@ -78,7 +78,7 @@ fn has_arguments(function: &Function, node: &Node) -> bool {
         && function.args(node).iter().all(|arg| arg.index() < function.nodes.len())
 }
 
-fn read_nodes(function: &Function) -> Vec<bool> {
+pub(super) fn read_nodes(function: &Function) -> Vec<bool> {
     let is_root = |node: &Node| match node.op.class() {
         Class::Read => Access::from_bits_truncate(node.flags).contains(Access::VOLATILE),
         class => matches!(class, Class::Effect | Class::Control),

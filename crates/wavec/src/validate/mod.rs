@@ -3,6 +3,7 @@
 mod assignment;
 mod dominators;
 mod encoding;
+mod escapes;
 mod hir;
 mod mir;
 mod signature;
@@ -10,6 +11,7 @@ mod signature;
 mod tests;
 
 pub use assignment::Assignment;
+pub use escapes::are_dominated as escapes_are_dominated;
 pub use hir::check as check_hir;
 
 use crate::hir::Function;
