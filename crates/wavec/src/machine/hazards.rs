@@ -2,7 +2,7 @@
 //!
 //! [`Errata`] names the hazards; their triggers are from Mesa's `README-ISA.md`. Each needs only a short memory of
 //! what came before, which is carried forward. Where paths join, and for VGPRs 64 apart, that memory is blurred, but
-//! only ever toward more remedies.
+//! only ever toward more remedies. Where LLVM is more careful than Mesa at next to no cost, the rules are LLVM's.
 
 use std::ops::Range;
 
@@ -25,7 +25,8 @@ pub(super) enum Spacer {
     #[default]
     None,
     Nop,
-    /// One that reads an SGPR, which also ends the reading of earlier lane masks.
+    /// One that reads an SGPR, which also ends the reading of earlier lane masks. LLVM holds that a `v_nop` is
+    /// dropped too early to part a `v_cmpx` from a permutation.
     ScalarRead,
 }
 
@@ -60,6 +61,13 @@ fn vgprs(operand: Operand) -> u64 {
 #[inline]
 fn all_vgprs(operands: &[Operand]) -> u64 {
     operands.iter().fold(0, |set, &operand| set | vgprs(operand))
+}
+
+/// The result of an instruction that may leave some active lanes as they are. To LLVM that is one more source.
+#[inline]
+fn kept_result(inst: &Inst) -> Operand {
+    let keeps = inst.modifiers().dpp.is_some() || inst.op.selects_lanes() || inst.op == Op::v_writelane_b32;
+    if keeps { inst.dst[0] } else { Operand::NONE }
 }
 
 /// SGPRs and VCC as a set of the numbers of their pairs; lane masks of wave64 fill pairs.
@@ -169,15 +177,17 @@ impl Recent {
     }
 
     /// VALUPartialForwarding: two sources were written on either side of a write of exec.
-    fn forwards_partially(&self, sources: &[Operand]) -> bool {
-        let read = all_vgprs(sources);
+    fn forwards_partially(&self, inst: &Inst) -> bool {
+        let sources = [inst.src[0], inst.src[1], inst.src[2], kept_result(inst)];
+        let read = all_vgprs(&sources);
         let was_read: u8 = (0..HISTORY).map(|age| u8::from(self.written(age) & read != 0) << age).sum();
         if was_read.count_ones() < 2 {
             return false;
         }
+        // Two sources with one bit in the set: VGPRs that are 64 apart, or the halves of one.
         let has_twins = || {
             let is_twin = |a: Operand, b: Operand| vgprs(a) & vgprs(b) != 0 && !a.overlaps(b);
-            sources.iter().any(|&a| sources.iter().any(|&b| is_twin(a, b)))
+            inst.modifiers().op_sel != 0 || sources.iter().any(|&a| sources.iter().any(|&b| is_twin(a, b)))
         };
         members(was_read.into()).filter(|&later| later < LATER_WRITE_REACH).any(|later| {
             (1..=EARLIER_WRITE_REACH).any(|distance| {
@@ -204,10 +214,15 @@ impl Recent {
 
     /// VcmpxPermlane, and a WMMA that needs the result of the one before it.
     #[inline]
-    fn needs_spacer(&self, inst: &Inst) -> bool {
+    fn spacer(&self, inst: &Inst) -> Spacer {
         let is_factor = |(first, end)| inst.src[..2].iter().any(|factor| factor.code() < end && first < factor.end());
-        self.after_cmpx && (inst.op.selects_lanes() || inst.op == Op::v_permlane64_b32)
-            || self.wmma_result.is_some_and(is_factor) && inst.op.has(OpFlags::WMMA)
+        if self.after_cmpx && (inst.op.selects_lanes() || inst.op == Op::v_permlane64_b32) {
+            Spacer::ScalarRead
+        } else if self.wmma_result.is_some_and(is_factor) && inst.op.has(OpFlags::WMMA) {
+            Spacer::Nop
+        } else {
+            Spacer::None
+        }
     }
 
     /// Notes one more VALU instruction.
@@ -260,15 +275,13 @@ impl HazardPlanner {
         let (recent, errata, info) = (&mut self.recent, self.errata, inst.op.info());
         let read = || all_vgprs(&inst.src[..3]) | partner.map_or(0, |other| all_vgprs(&other.src[..3]));
         let mut remedy = Remedy::default();
-        if recent.transcendentals != [0; 2] && recent.reads_unready_transcendental(read())
-            || recent.exec_writes > 1 && recent.forwards_partially(&inst.src[..3])
+        if recent.transcendentals != [0; 2] && recent.reads_unready_transcendental(read() | vgprs(kept_result(inst)))
+            || recent.exec_writes > 1 && recent.forwards_partially(inst)
         {
             remedy.wait = Dependencies::VA_VDST;
             recent.wait(remedy.wait);
         }
-        if recent.needs_spacer(inst) {
-            remedy.spacer = Spacer::Nop;
-        }
+        remedy.spacer = recent.spacer(inst);
 
         let mask = if info.src[2] == Kind::Mask { inst.src[2] } else { inst.src[3] };
         if errata.contains(Errata::MASK_WRITE) && (recent.tracks_masks() || !mask.is_none()) {
@@ -315,7 +328,7 @@ impl HazardPlanner {
             recent.wait(Dependencies::from_immediate(inst.literal as u16));
         } else if inst.op.has(OpFlags::JUMP) {
             // The code that is jumped to assumes that nothing is open.
-            let spacer = if recent.masks == 0 { Spacer::Nop } else { Spacer::ScalarRead };
+            let spacer = if recent.masks == 0 && !recent.after_cmpx { Spacer::Nop } else { Spacer::ScalarRead };
             (remedy, *recent) = (Remedy { spacer, wait: Dependencies::all() }, Recent::default());
         }
         remedy
@@ -333,7 +346,11 @@ impl HazardPlanner {
             Format::Ldsdir => {
                 remedy.wait.set(Dependencies::VA_VDST, recent.used_by_valu & vgprs(inst.dst[0]) != 0);
                 remedy.wait.set(Dependencies::VM_VSRC, recent.used_by_memory & vgprs(inst.dst[0]) != 0);
-                recent.wait(remedy.wait);
+                // LLVM does not trust the wait in this instruction's own field to hold later VALU instructions back.
+                recent.wait(remedy.wait - Dependencies::VA_VDST);
+                if remedy.wait.contains(Dependencies::VA_VDST) {
+                    recent.used_by_valu = 0;
+                }
             }
             _ => {
                 recent.wait(

@@ -5,7 +5,9 @@ const NOP: Inst = Inst::immediate(Op::s_nop, 0);
 
 fn remedies(blocks: &[&[Inst]], settings: &Settings) -> String {
     let mut found = lines(blocks, settings);
-    found.retain(|line| line.contains("depctr") || line == "v_nop" || line.contains("wait_vdst:0"));
+    found.retain(|line| {
+        line.contains("depctr") || line == "v_nop" || line.contains("s104") || line.contains("wait_vdst:0")
+    });
     found.iter().map(|line| line.rsplit(' ').next().unwrap()).collect::<Vec<_>>().join("; ")
 }
 
@@ -66,6 +68,18 @@ fn partial_forwarding() {
 }
 
 #[test]
+fn a_result_with_lanes_that_are_kept_is_a_source() {
+    let permute = Inst::new(Op::v_permlanex16_b32, &[v(0)], &[v(1), s(0), s(1)]);
+    assert_hazard(&PLAIN, &[reciprocal(0)], &[store(9)], permute, "depctr_va_vdst(0)");
+}
+
+#[test]
+fn the_wait_of_a_parameter_load_is_only_for_itself() {
+    let parameter = Inst::new(Op::lds_param_load, &[v(30)], &[]);
+    assert_eq!(remedies(&[&[reciprocal(0), parameter, add(1, 0, 2), END]], &PLAIN), "wait_vdst:0; depctr_va_vdst(0)");
+}
+
+#[test]
 fn mask_write() {
     let (pair, vcc) = (Operand::sgpr(2, 2), Operand::VCC_LO.with_dwords(2));
     let reader = |mask| Inst::new(Op::s_mov_b64, &[Operand::sgpr(10, 2)], &[mask]);
@@ -83,13 +97,7 @@ fn mask_write() {
 #[test]
 fn cmpx_permlane() {
     let cmpx = Inst::new(Op::v_cmpx_eq_u32, &[Operand::EXEC_LO], &[v(5), v(6)]);
-    assert_hazard(
-        &PLAIN,
-        &[cmpx],
-        &fillers(1),
-        Inst::new(Op::v_permlanex16_b32, &[v(0)], &[v(1), s(0), s(1)]),
-        "v_nop",
-    );
+    assert_hazard(&PLAIN, &[cmpx], &fillers(1), Inst::new(Op::v_permlanex16_b32, &[v(0)], &[v(1), s(0), s(1)]), "s104");
 }
 
 #[test]
