@@ -4,6 +4,7 @@ mod branches;
 mod hazards;
 mod hints;
 mod layout;
+mod llvm;
 mod schedule;
 mod waits;
 
