@@ -1,6 +1,6 @@
 //! Inline constants: the values that a source can name without a literal.
 
-use crate::{Kind, Operand};
+use crate::{Chip, Features, Kind, Operand};
 
 const FIRST_INT: u16 = Operand::int(0).code();
 const LAST_POSITIVE: u16 = Operand::int(64).code();
@@ -116,6 +116,16 @@ impl Operand {
     #[inline]
     pub const fn is_literal(self) -> bool {
         self.code() == Self::LITERAL.code()
+    }
+}
+
+impl Chip {
+    /// [`Operand::inline`], among the constants that this chip has.
+    #[inline]
+    pub fn inline(&self, bits: u64, kind: Kind) -> Option<Operand> {
+        // The 16-bit constants came with 1/(2π).
+        let is_basic = |one: &Operand| one.code() != INVERSE_TWO_PI && !kind.is_half();
+        Operand::inline(bits, kind).filter(|one| self.supports(Features::INVERSE_TWO_PI) || is_basic(one))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The rules of VOPD, which issues two VALU operations of a wave32 at once.
 
 use crate::layout::dual::{FIRST_Y_ONLY, number};
-use crate::{Inst, Modifiers, Op, Operand};
+use crate::{Generation, Inst, Modifiers, Op, Operand};
 
 /// What one half of a VOPD pair takes of the resources that both share.
 #[derive(Clone, Copy, Default, Debug)]
@@ -40,7 +40,7 @@ impl DualHalf {
         let needs_y = number(inst.op)? >= FIRST_Y_ONLY;
         // The dot product reads an inline constant differently in a pair (Mesa, `aco_scheduler_ilp.cpp`).
         let would_change = inst.op == Op::v_dot2acc_f32_f16 && inst.src[0].is_inline();
-        if would_change || inst.modifiers() != Modifiers::default() || !inst.is_short_valu() {
+        if would_change || inst.modifiers() != Modifiers::default() || !inst.is_short_valu(Generation::Gfx11) {
             return None;
         }
         let mut claims = 1 << (RESULT_SHIFT + (inst.dst[0].code() & 1)) | (u16::from(needs_y) * Y_SLOT);

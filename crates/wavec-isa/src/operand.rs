@@ -114,6 +114,12 @@ impl Operand {
         self.is_sgpr() || matches!(self.code(), 235..=238 | 253 | 255)
     }
 
+    /// Before GFX11, M0 and null have each other's codes.
+    #[inline]
+    pub(crate) const fn with_m0_and_null_exchanged(self) -> Self {
+        Self(self.0 ^ (self.code() >> 1 == Self::M0.code() >> 1) as u16)
+    }
+
     /// Whether the code is not reserved, and a range stays within its register file.
     pub(crate) const fn exists(self) -> bool {
         match self.code() {

@@ -53,8 +53,12 @@ impl Chip {
     /// Whether the opcode's 16-bit operands can be [high halves](crate::Operand::high_half) without SDWA.
     #[inline]
     pub fn selects_halves(&self, op: Op) -> bool {
-        self.features.contains(Features::TRUE16)
-            || self.features.contains(Features::OP_SEL) && op.info().encoding(self.generation) == Format::Vop3
+        match op.info().encoding(self.generation) {
+            _ if op.has(OpFlags::SCALAR_RESULT) => false,
+            // GFX10 has the bit too, but LLVM has no syntax for it there.
+            _ if op.info().format == Format::Vintrp => op == Op::v_interp_p2_f16 && self.generation == Generation::Gfx9,
+            format => self.supports(if format == Format::Vop3 { Features::OP_SEL } else { Features::TRUE16 }),
+        }
     }
 
     /// Whether the opcode's 16-bit result leaves the other half of its register as it was. If not, that is zeroed.

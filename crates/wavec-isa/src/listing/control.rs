@@ -3,22 +3,28 @@
 use std::fmt;
 
 use super::{Line, operand::source};
-use crate::{DEALLOC_VGPRS, Dependencies, Format, Generation, Inst, Op, OpFlags, WaitCounts};
+use crate::{DEALLOC_VGPRS, Dependencies, Fields, Format, Generation, Inst, Op, OpFlags, WaitCounts};
 
 pub(super) fn write(line: &mut Line, inst: &Inst) -> fmt::Result {
     let (info, immediate) = (inst.op.info(), inst.literal as u16);
-    line.mnemonic(inst.op)?;
     if info.format == Format::Sopp {
         return program_control(line, inst.op, immediate);
     }
     if inst.op == Op::s_setreg_b32 {
         line.operand(hardware_register(immediate))?;
     }
+    if inst.op == Op::s_setreg_imm32_b32 {
+        line.operand(hardware_register(if let Fields::HardwareRegister(bits) = inst.fields { bits } else { 0 }))?;
+        return line.operand(format_args!("{:#x}", inst.literal));
+    }
     if !inst.dst[0].is_none() {
-        line.operand(inst.dst[0])?;
+        line.register(inst.dst[0])?;
     }
     for slot in 0..info.named_source_count() {
-        line.operand(source(inst.src[slot], info.src[slot], inst.literal))?;
+        match inst.is_fixed_literal(slot) {
+            true => line.operand(format_args!("{:#x}", inst.literal))?,
+            false => line.operand(source(line.chip, inst.src[slot], info.src[slot], inst.literal))?,
+        }
     }
     match inst.op {
         Op::s_setreg_b32 => Ok(()),
@@ -34,19 +40,22 @@ fn hardware_register(bits: u16) -> String {
 
 /// Immediates are spelled out where the assembler gives the same bits for the spelling.
 fn program_control(line: &mut Line, op: Op, bits: u16) -> fmt::Result {
-    let (counts, dependencies) =
-        (WaitCounts::from_immediate(Generation::Gfx11, bits), Dependencies::from_immediate(bits));
+    let generation = line.chip.generation;
+    let has_names = generation >= Generation::Gfx11;
+    let (counts, dependencies) = (WaitCounts::from_immediate(generation, bits), Dependencies::from_immediate(bits));
     match op {
         Op::s_endpgm if bits == 0 => Ok(()),
-        Op::s_sendmsg if bits == DEALLOC_VGPRS => line.field("sendmsg(MSG_DEALLOC_VGPRS)"),
-        Op::s_waitcnt if counts.immediate(Generation::Gfx11) == bits && counts != WaitCounts::NONE => {
+        Op::s_sendmsg if has_names && bits == DEALLOC_VGPRS => line.field("sendmsg(MSG_DEALLOC_VGPRS)"),
+        Op::s_waitcnt if counts.immediate(generation) == bits && counts != WaitCounts::NONE => {
             line.field_if(counts.vm != WaitCounts::NONE.vm, format_args!("vmcnt({})", counts.vm))?;
             line.field_if(counts.exp != WaitCounts::NONE.exp, format_args!("expcnt({})", counts.exp))?;
             line.field_if(counts.lgkm != WaitCounts::NONE.lgkm, format_args!("lgkmcnt({})", counts.lgkm))
         }
-        Op::s_waitcnt_depctr if dependencies.wait().literal == bits.into() && !dependencies.is_empty() => dependencies
-            .iter_names()
-            .try_for_each(|(name, _)| line.field(format_args!("depctr_{}(0)", name.to_lowercase()))),
+        Op::s_waitcnt_depctr if has_names && dependencies.wait().literal == bits.into() && !dependencies.is_empty() => {
+            dependencies
+                .iter_names()
+                .try_for_each(|(name, _)| line.field(format_args!("depctr_{}(0)", name.to_lowercase())))
+        }
         Op::s_delay_alu => match delay(bits) {
             Some(text) => line.field(text),
             None => line.field(format_args!("{bits:#x}")),

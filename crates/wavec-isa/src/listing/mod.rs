@@ -8,7 +8,7 @@ mod valu;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use crate::{Chip, DecodeError, Decoded, Format, Inst, OpFlags, WaveSize, decode};
+use crate::{Chip, DecodeError, Decoded, Form, Format, Inst, Kind, OpFlags, Operand, WaveSize, decode};
 
 /// Why some words have no listing.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, thiserror::Error)]
@@ -47,7 +47,7 @@ pub fn listing(chip: &Chip, wave: WaveSize, words: &[u32]) -> Result<String, Lis
             }
             match target(*at, &decoded.inst) {
                 Some(target) => writeln!(f, "\t{} .L{}", decoded.inst.op, labels[&target])?,
-                None => writeln!(f, "\t{decoded}")?,
+                None => writeln!(f, "\t{}", decoded.display(chip))?,
             }
         }
         Ok(())
@@ -55,35 +55,71 @@ pub fn listing(chip: &Chip, wave: WaveSize, words: &[u32]) -> Result<String, Lis
     Ok(text.to_string())
 }
 
-impl Display for Decoded {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.inst)?;
-        self.partner.map_or(Ok(()), |partner| write!(f, " :: {partner}"))
+impl Decoded {
+    /// The instruction or pair in LLVM's syntax for `chip`.
+    pub fn display(&self, chip: &Chip) -> impl Display {
+        fmt::from_fn(move |f| {
+            write!(f, "{}", self.inst.display(chip))?;
+            self.partner.map_or(Ok(()), |partner| write!(f, " :: {}", partner.display(chip)))
+        })
     }
 }
 
-/// The instruction in LLVM's syntax, with a branch's immediate as a number.
+impl Inst {
+    /// The instruction in LLVM's syntax for `chip`, with a branch's immediate as a number.
+    pub fn display(&self, chip: &Chip) -> impl Display {
+        fmt::from_fn(move |f| {
+            let mut line = Line { f, chip, separator: " " };
+            line.mnemonic(self)?;
+            match self.op.info().format {
+                _ if self.op.has(OpFlags::BARE) => Ok(()),
+                Format::Vintrp => memory::write(&mut line, self),
+                format if format.is_valu() => valu::write(&mut line, self),
+                format if format.is_salu() || format == Format::Sopp => control::write(&mut line, self),
+                _ => memory::write(&mut line, self),
+            }
+        })
+    }
+
+    /// For messages that know no chip: gfx1100, whose names [`Op`](crate::Op) has, or the oldest with the opcode.
+    fn likely_chip(&self) -> &'static Chip {
+        let suits = |chip: &&Chip| chip.has(self.op) && (self.modifiers().sdwa.is_none() || chip.has_sdwa(self.op));
+        [Chip::GFX1100].iter().chain(Chip::ALL).copied().find(suits).unwrap_or(Chip::GFX1100)
+    }
+}
+
+/// For messages; listings take [`Decoded::display`].
+impl Display for Decoded {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.display(self.inst.likely_chip()).fmt(f)
+    }
+}
+
+/// For messages; listings take [`Inst::display`].
 impl Display for Inst {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut line = Line { f, separator: " " };
-        match self.op.info().format {
-            _ if self.op.has(OpFlags::BARE) => line.mnemonic(self.op),
-            format if format.is_valu() => valu::write(&mut line, self),
-            format if format.is_salu() || format == Format::Sopp => control::write(&mut line, self),
-            _ => memory::write(&mut line, self),
-        }
+        self.display(self.likely_chip()).fmt(f)
     }
 }
 
 /// Puts commas between operands, and spaces between the fields after them.
 struct Line<'a, 'b> {
     f: &'a mut Formatter<'b>,
+    chip: &'a Chip,
     separator: &'static str,
 }
 
 impl Line<'_, '_> {
-    fn mnemonic(&mut self, text: impl Display) -> fmt::Result {
-        write!(self.f, "{text}")
+    fn mnemonic(&mut self, inst: &Inst) -> fmt::Result {
+        let name = inst.op.spelling(self.chip.generation);
+        match inst.form {
+            Form::DualX | Form::DualY => self.f.write_str(&name.replacen("v_", "v_dual_", 1)),
+            _ => write!(self.f, "{name}{}", valu::suffix(self.chip, inst)),
+        }
+    }
+
+    fn register(&mut self, register: Operand) -> fmt::Result {
+        self.operand(operand::source(self.chip, register, Kind::B32, 0))
     }
 
     fn operand(&mut self, text: impl Display) -> fmt::Result {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::constant::{FIRST_FLOAT, INVERSE_TWO_PI};
-use crate::{Kind, Operand};
+use crate::{Chip, Kind, Operand};
 
 const FIRST_TRAP_TEMPORARY: u16 = 108;
 
@@ -45,7 +45,7 @@ impl Display for Operand {
 }
 
 /// A source of this kind, with the literal's value in its place.
-pub(super) fn source(operand: Operand, kind: Kind, literal: u32) -> impl Display {
+pub(super) fn source(chip: &Chip, operand: Operand, kind: Kind, literal: u32) -> impl Display {
     fmt::from_fn(move |f| {
         let is_wide = matches!(kind, Kind::B64 | Kind::F64);
         if operand.is_literal() {
@@ -56,6 +56,9 @@ pub(super) fn source(operand: Operand, kind: Kind, literal: u32) -> impl Display
             if is_inline { write!(f, "lit({literal:#x})") } else { write!(f, "{literal:#x}") }
         } else if operand.code() == INVERSE_TWO_PI && is_wide {
             f.write_str("0.15915494309189532")
+        } else if let Some(base) = chip.flat_scratch().filter(|base| operand.dwords() <= 2 && base.overlaps(operand)) {
+            let half = if operand == base { "" } else { ["_lo", "_hi"][usize::from(operand.code() & 1)] };
+            write!(f, "flat_scratch{half}")
         } else {
             write!(f, "{operand}")
         }

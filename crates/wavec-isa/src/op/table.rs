@@ -142,7 +142,7 @@ opcodes! {
     }
     Sopp () [ORDERED] {
         (->) []
-            s_nop(6:0), s_sleep(6:14 11:3), s_set_inst_prefetch_distance(10:32 11:4), s_clause(10:33 11:5),
+            s_nop(6:0), s_sleep(6:14 11:3), s_set_inst_prefetch_distance(10:32 11:4 12:_), s_clause(10:33 11:5),
             s_delay_alu(11:7), s_waitcnt_depctr(10:35 11:8), s_waitcnt(6:12 11:9), s_wait_event(11:11),
             s_trap(6:18 11:16), s_round_mode(10:36 11:17), s_denorm_mode(10:37 11:18), s_endpgm(6:1 11:48),
             s_setprio(6:15 11:53), s_barrier_wait(12:20), s_wait_loadcnt(12:64), s_wait_storecnt(12:65),
@@ -150,7 +150,7 @@ opcodes! {
             s_wait_kmcnt(12:71), s_wait_loadcnt_dscnt(12:72), s_wait_storecnt_dscnt(12:73), s_sethalt(6:13 11:2);
         (->) [BARE]
             s_wait_idle(10:34 11:10), s_code_end(10:31), s_endpgm_ordered_ps_done(9:30 11:_), s_icache_inv(6:19 11:60),
-            s_barrier(6:10 11:61);
+            s_barrier(6:10 11:61 12:_);
         (->) [BRANCH] s_branch(6:2 11:32);
         (->) [BRANCH READS_SCC] s_cbranch_scc0(6:4 11:33), s_cbranch_scc1(6:5 11:34);
         (Mask ->) [BRANCH] s_cbranch_vccz(6:6 11:35), s_cbranch_vccnz(6:7 11:36);
@@ -170,7 +170,7 @@ opcodes! {
         (B128 B32 -> B128) [LOAD] s_buffer_load_b128(6:10 12:18);
         (B128 B32 -> B256) [LOAD] s_buffer_load_b256(6:11 12:19);
         (B128 B32 -> B512) [LOAD] s_buffer_load_b512(6:12 12:20);
-        (->) [BARE] s_gl1_inv(8:31 11:32 12:_), s_dcache_inv(6:31 8:32 11:33), s_dcache_wb(8:33 11:_);
+        (->) [BARE] s_gl1_inv(10:31 11:32 12:_), s_dcache_inv(6:31 8:32 11:33), s_dcache_wb(8:33 10.3:_);
         (B64 B32 -> B96) [LOAD] s_load_b96(12:5);
         (B128 B32 -> B96) [LOAD] s_buffer_load_b96(12:21);
         (-> B64) [ORDERED] s_memtime(6:30 8:36 10.3:_), s_memrealtime(8:37 11:_);
@@ -254,7 +254,7 @@ opcodes! {
         (F16 F16 -> F16) [] v_sub_f16(8:32 10:51) ~ v_subrev_f16(8:33 10:52);
         (F16 F16 F16 -> F16) [ACCUMULATES COMMUTES] v_fmac_f16(10:54), v_mac_f16(8:35 10:_);
         (F16 B16 -> F16) [] v_ldexp_f16(8:51 10:59);
-        (F16x2 F16x2 F32 -> F32) [SHORT_ONLY ACCUMULATES COMMUTES] v_dot2acc_f32_f16(9:55 10:2 12:_);
+        (F16x2 F16x2 F32 -> F32) [SHORT_ONLY ACCUMULATES COMMUTES] v_dot2acc_f32_f16(10:2 12:_);
         (F16x2 F16x2 F16x2 -> F16x2) [SHORT_ONLY ACCUMULATES COMMUTES NO_DPP] v_pk_fmac_f16(10:60);
         (F32 F32 F32 -> F32) [SHORT_ONLY LITERAL_FACTOR] v_fmamk_f32(10:44), v_madmk_f32(6:32 8:23 10:32 10.3:_);
         (F32 F32 F32 -> F32) [SHORT_ONLY LITERAL_ADDEND COMMUTES]
@@ -262,7 +262,7 @@ opcodes! {
         (F16 F16 F16 -> F16) [SHORT_ONLY LITERAL_FACTOR] v_fmamk_f16(10:55), v_madmk_f16(8:36 10:_);
         (F16 F16 F16 -> F16) [SHORT_ONLY LITERAL_ADDEND COMMUTES] v_fmaak_f16(10:56), v_madak_f16(8:37 10:_);
         (B16 B16 -> B16) [SATURATES] v_subrev_u16(8:40 10:_);
-        (B32 B32 B32 -> B32) [SHORT_ONLY ACCUMULATES COMMUTES] v_dot4c_i32_i8(9:57 10:13 11:_);
+        (B32 B32 B32 -> B32) [SHORT_ONLY ACCUMULATES COMMUTES] v_dot4c_i32_i8(10:13 11:_);
     }
     Vopc () [READS_EXEC] {
         (F16 F16 -> Mask) [COMMUTES]
@@ -304,7 +304,7 @@ opcodes! {
             v_cmp_f_i32(6:128 8:192 10:128 11:64 12:_), v_cmp_eq_i32(6:130 8:194 10:130 11:66),
             v_cmp_ne_i32(6:133 8:197 10:133 11:69), v_cmp_t_i32(6:135 8:199 10:135 11:71 12:_),
             v_cmp_f_u32(6:192 8:200 10:192 11:72 12:_), v_cmp_eq_u32(6:194 8:202 10:194 11:74),
-            v_cmp_ne_u32(6:197 8:205 10:197 11:77), v_cmp_t_u32(6:199 8:207 10:199 11:79);
+            v_cmp_ne_u32(6:197 8:205 10:197 11:77), v_cmp_t_u32(6:199 8:207 10:199 11:79 12:_);
         (B32 B32 -> Mask) []
             v_cmp_lt_i32(6:129 8:193 10:129 11:65) ~ v_cmp_gt_i32(6:132 8:196 10:132 11:68),
             v_cmp_le_i32(6:131 8:195 10:131 11:67) ~ v_cmp_ge_i32(6:134 8:198 10:134 11:70),
@@ -314,7 +314,7 @@ opcodes! {
             v_cmp_f_i64(6:160 8:224 10:160 11:80 12:_), v_cmp_eq_i64(6:162 8:226 10:162 11:82),
             v_cmp_ne_i64(6:165 8:229 10:165 11:85), v_cmp_t_i64(6:167 8:231 10:167 11:87 12:_),
             v_cmp_f_u64(6:224 8:232 10:224 11:88 12:_), v_cmp_eq_u64(6:226 8:234 10:226 11:90),
-            v_cmp_ne_u64(6:229 8:237 10:229 11:93), v_cmp_t_u64(6:231 8:239 10:231 11:95);
+            v_cmp_ne_u64(6:229 8:237 10:229 11:93), v_cmp_t_u64(6:231 8:239 10:231 11:95 12:_);
         (B64 B64 -> Mask) []
             v_cmp_lt_i64(6:161 8:225 10:161 11:81) ~ v_cmp_gt_i64(6:164 8:228 10:164 11:84),
             v_cmp_le_i64(6:163 8:227 10:163 11:83) ~ v_cmp_ge_i64(6:166 8:230 10:166 11:86),
@@ -363,7 +363,7 @@ opcodes! {
             v_cmpx_f_i32(6:144 8:208 10:144 11:192 12:_), v_cmpx_eq_i32(6:146 8:210 10:146 11:194),
             v_cmpx_ne_i32(6:149 8:213 10:149 11:197), v_cmpx_t_i32(6:151 8:215 10:151 11:199 12:_),
             v_cmpx_f_u32(6:208 8:216 10:208 11:200 12:_), v_cmpx_eq_u32(6:210 8:218 10:210 11:202),
-            v_cmpx_ne_u32(6:213 8:221 10:213 11:205), v_cmpx_t_u32(6:215 8:223 10:215 11:207);
+            v_cmpx_ne_u32(6:213 8:221 10:213 11:205), v_cmpx_t_u32(6:215 8:223 10:215 11:207 12:_);
         (B32 B32 -> Mask) [WRITES_EXEC]
             v_cmpx_lt_i32(6:145 8:209 10:145 11:193) ~ v_cmpx_gt_i32(6:148 8:212 10:148 11:196),
             v_cmpx_le_i32(6:147 8:211 10:147 11:195) ~ v_cmpx_ge_i32(6:150 8:214 10:150 11:198),
@@ -373,7 +373,7 @@ opcodes! {
             v_cmpx_f_i64(6:176 8:240 10:176 11:208 12:_), v_cmpx_eq_i64(6:178 8:242 10:178 11:210),
             v_cmpx_ne_i64(6:181 8:245 10:181 11:213), v_cmpx_t_i64(6:183 8:247 10:183 11:215 12:_),
             v_cmpx_f_u64(6:240 8:248 10:240 11:216 12:_), v_cmpx_eq_u64(6:242 8:250 10:242 11:218),
-            v_cmpx_ne_u64(6:245 8:253 10:245 11:221), v_cmpx_t_u64(6:247 8:255 10:247 11:223);
+            v_cmpx_ne_u64(6:245 8:253 10:245 11:221), v_cmpx_t_u64(6:247 8:255 10:247 11:223 12:_);
         (B64 B64 -> Mask) [WRITES_EXEC]
             v_cmpx_lt_i64(6:177 8:241 10:177 11:209) ~ v_cmpx_gt_i64(6:180 8:244 10:180 11:212),
             v_cmpx_le_i64(6:179 8:243 10:179 11:211) ~ v_cmpx_ge_i64(6:182 8:246 10:182 11:214),
@@ -466,7 +466,7 @@ opcodes! {
             v_minimum_f64(12:833), v_maximum_f64(12:834);
         (F64 B32 -> F64) [DOUBLE] v_ldexp_f64(6:360 8:644 10:360 11:811), v_trig_preop_f64(6:372 8:658 10:372 11:815);
         (B32 B32 -> B32) [COMMUTES QUARTER_RATE]
-            v_mul_lo_u32(6:363 8:645 10:363 11:812), v_mul_hi_u32(6:362 8:646 10:362 11:813),
+            v_mul_lo_u32(6:361 8:645 10:361 11:812), v_mul_hi_u32(6:362 8:646 10:362 11:813),
             v_mul_hi_i32(6:364 8:647 10:364 11:814);
         (B16 B16 -> B16) []
             v_lshlrev_b16(8 Vop2:42 10:788 11:824), v_lshrrev_b16(8 Vop2:43 10:775 11:825),
@@ -582,8 +582,8 @@ opcodes! {
             ds_load_u8_d16(9:86 10:162), ds_load_u8_d16_hi(9:87 10:163), ds_load_i8_d16(9:88 10:164),
             ds_load_i8_d16_hi(9:89 10:165), ds_load_u16_d16(9:90 10:166), ds_load_u16_d16_hi(9:91 10:167);
         (B32 B32 B128 -> B32 B32) [ATOMIC] ds_bvh_stack_rtn_b32(11:173 12:224);
-        (None B32 ->) [STORE READS_M0] ds_store_addtid_b32(8:29 10:176);
-        (-> B32) [LOAD READS_M0] ds_load_addtid_b32(8:182 10:177);
+        (None B32 ->) [STORE READS_M0] ds_store_addtid_b32(9:29 10:176);
+        (-> B32) [LOAD READS_M0] ds_load_addtid_b32(9:182 10:177);
         (B32 B32 -> B32) [CROSS_LANE] ds_permute_b32(8:62 10:178), ds_bpermute_b32(8:63 10:179);
         (B32 B96 ->) [STORE] ds_store_b96(7:222);
         (B32 B128 ->) [STORE] ds_store_b128(7:223);
@@ -596,22 +596,22 @@ opcodes! {
     }
     Mubuf (B128 Varying B32) [READS_EXEC] {
         (-> B32) [LOAD]
-            buffer_load_format_x(6:0), buffer_load_d16_format_xy(8:9 10:129 11:9), buffer_load_u8(6:8 8:16 10:8 11:16),
+            buffer_load_format_x(6:0), buffer_load_d16_format_xy(9:9 10:129 11:9), buffer_load_u8(6:8 8:16 10:8 11:16),
             buffer_load_i8(6:9 8:17 10:9 11:17), buffer_load_u16(6:10 8:18 10:10 11:18),
             buffer_load_i16(6:11 8:19 10:11 11:19), buffer_load_b32(6:12 8:20 10:12 11:20);
         (-> B64) [LOAD]
-            buffer_load_format_xy(6:1), buffer_load_d16_format_xyz(8:10 10:130 11:10),
-            buffer_load_d16_format_xyzw(8:11 10:131 11:11), buffer_load_b64(6:13 8:21 10:13 11:21);
+            buffer_load_format_xy(6:1), buffer_load_d16_format_xyz(9:10 10:130 11:10),
+            buffer_load_d16_format_xyzw(9:11 10:131 11:11), buffer_load_b64(6:13 8:21 10:13 11:21);
         (-> B96) [LOAD] buffer_load_format_xyz(6:2), buffer_load_b96(7:15 8:22 10:15 11:22);
         (-> B128) [LOAD] buffer_load_format_xyzw(6:3), buffer_load_b128(6:14 8:23 10:14 11:23);
         (B32 ->) [STORE]
             buffer_store_format_x(6:4), buffer_store_d16_format_x(8:12 10:132 11:12),
-            buffer_store_d16_format_xy(8:13 10:133 11:13), buffer_store_b8(6:24), buffer_store_b16(6:26 11:25),
+            buffer_store_d16_format_xy(9:13 10:133 11:13), buffer_store_b8(6:24), buffer_store_b16(6:26 11:25),
             buffer_store_b32(6:28 11:26), buffer_store_d16_hi_b8(9:25 11:36), buffer_store_d16_hi_b16(9:27 11:37),
             buffer_store_d16_hi_format_x(9:39);
         (B64 ->) [STORE]
-            buffer_store_format_xy(6:5), buffer_store_d16_format_xyz(8:14 10:134 11:14),
-            buffer_store_d16_format_xyzw(8:15 10:135 11:15), buffer_store_b64(6:29 11:27);
+            buffer_store_format_xy(6:5), buffer_store_d16_format_xyz(9:14 10:134 11:14),
+            buffer_store_d16_format_xyzw(9:15 10:135 11:15), buffer_store_b64(6:29 11:27);
         (B96 ->) [STORE] buffer_store_format_xyz(6:6), buffer_store_b96(7:31 8:30 10:31 11:28);
         (B128 ->) [STORE] buffer_store_format_xyzw(6:7), buffer_store_b128(6:30 8:31 10:30 11:29);
         (-> B16) [LOAD]
@@ -642,109 +642,109 @@ opcodes! {
     Mubuf () [BARE] {
         (->) []
             buffer_gl0_inv(10:113 11:43 12:_), buffer_gl1_inv(10:114 11:44 12:_), buffer_wbinvl1(6:113 8:62 10:_),
-            buffer_wbinvl1_vol(6:112 8:63 10:_);
+            buffer_wbinvl1_vol(7:112 8:63 10:_);
     }
     Mtbuf (B128 Varying B32) [READS_EXEC] {
-        (-> B32) [LOAD] tbuffer_load_format_x(6:0), tbuffer_load_d16_format_xy(8:9);
+        (-> B32) [LOAD] tbuffer_load_format_x(6:0), tbuffer_load_d16_format_xy(9:9);
         (-> B64) [LOAD]
-            tbuffer_load_format_xy(6:1), tbuffer_load_d16_format_xyz(8:10), tbuffer_load_d16_format_xyzw(8:11);
+            tbuffer_load_format_xy(6:1), tbuffer_load_d16_format_xyz(9:10), tbuffer_load_d16_format_xyzw(9:11);
         (-> B96) [LOAD] tbuffer_load_format_xyz(6:2);
         (-> B128) [LOAD] tbuffer_load_format_xyzw(6:3);
         (B32 ->) [STORE]
-            tbuffer_store_format_x(6:4), tbuffer_store_d16_format_x(8:12), tbuffer_store_d16_format_xy(8:13);
+            tbuffer_store_format_x(6:4), tbuffer_store_d16_format_x(8:12), tbuffer_store_d16_format_xy(9:13);
         (B64 ->) [STORE]
-            tbuffer_store_format_xy(6:5), tbuffer_store_d16_format_xyz(8:14), tbuffer_store_d16_format_xyzw(8:15);
+            tbuffer_store_format_xy(6:5), tbuffer_store_d16_format_xyz(9:14), tbuffer_store_d16_format_xyzw(9:15);
         (B96 ->) [STORE] tbuffer_store_format_xyz(6:6);
         (B128 ->) [STORE] tbuffer_store_format_xyzw(6:7);
         (-> B16) [LOAD] tbuffer_load_d16_format_x(8:8);
     }
     Global (Varying B64) [READS_EXEC] {
         (-> B32) [LOAD]
-            global_load_u8(8:16 10:8 11:16), global_load_i8(8:17 10:9 11:17), global_load_u16(8:18 10:10 11:18),
-            global_load_i16(8:19 10:11 11:19), global_load_b32(8:20 10:12 11:20);
-        (-> B64) [LOAD] global_load_b64(8:21 10:13 11:21);
-        (-> B96) [LOAD] global_load_b96(8:22 10:15 11:22);
-        (-> B128) [LOAD] global_load_b128(8:23 10:14 11:23);
+            global_load_u8(9:16 10:8 11:16), global_load_i8(9:17 10:9 11:17), global_load_u16(9:18 10:10 11:18),
+            global_load_i16(9:19 10:11 11:19), global_load_b32(9:20 10:12 11:20);
+        (-> B64) [LOAD] global_load_b64(9:21 10:13 11:21);
+        (-> B96) [LOAD] global_load_b96(9:22 10:15 11:22);
+        (-> B128) [LOAD] global_load_b128(9:23 10:14 11:23);
         (B32 ->) [STORE]
-            global_store_b8(8:24), global_store_b16(8:26 11:25), global_store_b32(8:28 11:26),
-            global_store_d16_hi_b8(8:25 11:36), global_store_d16_hi_b16(8:27 11:37);
-        (B64 ->) [STORE] global_store_b64(8:29 11:27);
-        (B96 ->) [STORE] global_store_b96(8:30 10:31 11:28);
-        (B128 ->) [STORE] global_store_b128(8:31 10:30 11:29);
+            global_store_b8(9:24), global_store_b16(9:26 11:25), global_store_b32(9:28 11:26),
+            global_store_d16_hi_b8(9:25 11:36), global_store_d16_hi_b16(9:27 11:37);
+        (B64 ->) [STORE] global_store_b64(9:29 11:27);
+        (B96 ->) [STORE] global_store_b96(9:30 10:31 11:28);
+        (B128 ->) [STORE] global_store_b128(9:31 10:30 11:29);
         (-> B16) [LOAD]
-            global_load_d16_u8(8:32 11:30), global_load_d16_i8(8:34 11:31), global_load_d16_b16(8:36 11:32),
-            global_load_d16_hi_u8(8:33), global_load_d16_hi_i8(8:35 11:34), global_load_d16_hi_b16(8:37 11:35);
+            global_load_d16_u8(9:32 11:30), global_load_d16_i8(9:34 11:31), global_load_d16_b16(9:36 11:32),
+            global_load_d16_hi_u8(9:33), global_load_d16_hi_i8(9:35 11:34), global_load_d16_hi_b16(9:37 11:35);
         (B32 -> B32) [ATOMIC]
-            global_atomic_swap_b32(8:64 10:48 11:51), global_atomic_add_u32(8:66 10:50 11:53),
-            global_atomic_sub_u32(8:67 10:51 11:54), global_atomic_csub_u32(10.3:52 11:55),
-            global_atomic_min_i32(8:68 10:53 11:56), global_atomic_min_u32(8:69 10:54 11:57),
-            global_atomic_max_i32(8:70 10:55 11:58), global_atomic_max_u32(8:71 10:56 11:59),
-            global_atomic_and_b32(8:72 10:57 11:60), global_atomic_or_b32(8:73 10:58 11:61),
-            global_atomic_xor_b32(8:74 10:59 11:62), global_atomic_inc_u32(8:75 10:60 11:63),
-            global_atomic_dec_u32(8:76 10:61 11:64), global_atomic_min_f32(10:63 11:81),
+            global_atomic_swap_b32(9:64 10:48 11:51), global_atomic_add_u32(9:66 10:50 11:53),
+            global_atomic_sub_u32(9:67 10:51 11:54), global_atomic_csub_u32(10.3:52 11:55),
+            global_atomic_min_i32(9:68 10:53 11:56), global_atomic_min_u32(9:69 10:54 11:57),
+            global_atomic_max_i32(9:70 10:55 11:58), global_atomic_max_u32(9:71 10:56 11:59),
+            global_atomic_and_b32(9:72 10:57 11:60), global_atomic_or_b32(9:73 10:58 11:61),
+            global_atomic_xor_b32(9:74 10:59 11:62), global_atomic_inc_u32(9:75 10:60 11:63),
+            global_atomic_dec_u32(9:76 10:61 11:64), global_atomic_min_f32(10:63 11:81),
             global_atomic_max_f32(10:64 11:82), global_atomic_add_f32(11:86), global_atomic_pk_add_f16(12:89);
-        (B64 -> B32) [ATOMIC] global_atomic_cmpswap_b32(8:65 10:49 11:52), global_atomic_cmpswap_f32(10:62 11:80 12:_);
+        (B64 -> B32) [ATOMIC] global_atomic_cmpswap_b32(9:65 10:49 11:52), global_atomic_cmpswap_f32(10:62 11:80 12:_);
         (B64 -> B64) [ATOMIC]
-            global_atomic_swap_b64(8:96 10:80 11:65), global_atomic_add_u64(8:98 10:82 11:67),
-            global_atomic_sub_u64(8:99 10:83 11:68), global_atomic_min_i64(8:100 10:85 11:69),
-            global_atomic_min_u64(8:101 10:86 11:70), global_atomic_max_i64(8:102 10:87 11:71),
-            global_atomic_max_u64(8:103 10:88 11:72), global_atomic_and_b64(8:104 10:89 11:73),
-            global_atomic_or_b64(8:105 10:90 11:74), global_atomic_xor_b64(8:106 10:91 11:75),
-            global_atomic_inc_u64(8:107 10:92 11:76), global_atomic_dec_u64(8:108 10:93 11:77),
+            global_atomic_swap_b64(9:96 10:80 11:65), global_atomic_add_u64(9:98 10:82 11:67),
+            global_atomic_sub_u64(9:99 10:83 11:68), global_atomic_min_i64(9:100 10:85 11:69),
+            global_atomic_min_u64(9:101 10:86 11:70), global_atomic_max_i64(9:102 10:87 11:71),
+            global_atomic_max_u64(9:103 10:88 11:72), global_atomic_and_b64(9:104 10:89 11:73),
+            global_atomic_or_b64(9:105 10:90 11:74), global_atomic_xor_b64(9:106 10:91 11:75),
+            global_atomic_inc_u64(9:107 10:92 11:76), global_atomic_dec_u64(9:108 10:93 11:77),
             global_atomic_min_f64(10:95 11:_), global_atomic_max_f64(10:96 11:_);
-        (B128 -> B64) [ATOMIC] global_atomic_cmpswap_b64(8:97 10:81 11:66);
+        (B128 -> B64) [ATOMIC] global_atomic_cmpswap_b64(9:97 10:81 11:66);
     }
     Global () [] {
         (->) [ORDERED] global_inv(12:43), global_wb(12:44), global_wbinv(12:79);
     }
     Scratch (B32 B32) [READS_EXEC] {
         (-> B32) [LOAD]
-            scratch_load_u8(8:16 10:8 11:16), scratch_load_i8(8:17 10:9 11:17), scratch_load_u16(8:18 10:10 11:18),
-            scratch_load_i16(8:19 10:11 11:19), scratch_load_b32(8:20 10:12 11:20);
-        (-> B64) [LOAD] scratch_load_b64(8:21 10:13 11:21);
-        (-> B96) [LOAD] scratch_load_b96(8:22 10:15 11:22);
-        (-> B128) [LOAD] scratch_load_b128(8:23 10:14 11:23);
+            scratch_load_u8(9:16 10:8 11:16), scratch_load_i8(9:17 10:9 11:17), scratch_load_u16(9:18 10:10 11:18),
+            scratch_load_i16(9:19 10:11 11:19), scratch_load_b32(9:20 10:12 11:20);
+        (-> B64) [LOAD] scratch_load_b64(9:21 10:13 11:21);
+        (-> B96) [LOAD] scratch_load_b96(9:22 10:15 11:22);
+        (-> B128) [LOAD] scratch_load_b128(9:23 10:14 11:23);
         (B32 ->) [STORE]
-            scratch_store_b8(8:24), scratch_store_b16(8:26 11:25), scratch_store_b32(8:28 11:26),
-            scratch_store_d16_hi_b8(8:25 11:36), scratch_store_d16_hi_b16(8:27 11:37);
-        (B64 ->) [STORE] scratch_store_b64(8:29 11:27);
-        (B96 ->) [STORE] scratch_store_b96(8:30 10:31 11:28);
-        (B128 ->) [STORE] scratch_store_b128(8:31 10:30 11:29);
+            scratch_store_b8(9:24), scratch_store_b16(9:26 11:25), scratch_store_b32(9:28 11:26),
+            scratch_store_d16_hi_b8(9:25 11:36), scratch_store_d16_hi_b16(9:27 11:37);
+        (B64 ->) [STORE] scratch_store_b64(9:29 11:27);
+        (B96 ->) [STORE] scratch_store_b96(9:30 10:31 11:28);
+        (B128 ->) [STORE] scratch_store_b128(9:31 10:30 11:29);
         (-> B16) [LOAD]
-            scratch_load_d16_u8(8:32 11:30), scratch_load_d16_i8(8:34 11:31), scratch_load_d16_b16(8:36 11:32),
-            scratch_load_d16_hi_u8(8:33), scratch_load_d16_hi_i8(8:35 11:34), scratch_load_d16_hi_b16(8:37 11:35);
+            scratch_load_d16_u8(9:32 11:30), scratch_load_d16_i8(9:34 11:31), scratch_load_d16_b16(9:36 11:32),
+            scratch_load_d16_hi_u8(9:33), scratch_load_d16_hi_i8(9:35 11:34), scratch_load_d16_hi_b16(9:37 11:35);
     }
     Flat (B64 None) [READS_EXEC] {
         (-> B32) [LOAD]
-            flat_load_u8(6:8 8:16 10:8 11:16), flat_load_i8(6:9 8:17 10:9 11:17), flat_load_u16(6:10 8:18 10:10 11:18),
-            flat_load_i16(6:11 8:19 10:11 11:19), flat_load_b32(6:12 8:20 10:12 11:20);
-        (-> B64) [LOAD] flat_load_b64(6:13 8:21 10:13 11:21);
-        (-> B96) [LOAD] flat_load_b96(6:15 8:22 10:15 11:22);
-        (-> B128) [LOAD] flat_load_b128(6:14 8:23 10:14 11:23);
-        (B32 ->) [STORE] flat_store_b8(6:24), flat_store_b16(6:26 11:25), flat_store_b32(6:28 11:26);
-        (B64 ->) [STORE] flat_store_b64(6:29 11:27);
-        (B96 ->) [STORE] flat_store_b96(6:31 8:30 10:31 11:28);
-        (B128 ->) [STORE] flat_store_b128(6:30 8:31 10:30 11:29);
+            flat_load_u8(7:8 8:16 10:8 11:16), flat_load_i8(7:9 8:17 10:9 11:17), flat_load_u16(7:10 8:18 10:10 11:18),
+            flat_load_i16(7:11 8:19 10:11 11:19), flat_load_b32(7:12 8:20 10:12 11:20);
+        (-> B64) [LOAD] flat_load_b64(7:13 8:21 10:13 11:21);
+        (-> B96) [LOAD] flat_load_b96(7:15 8:22 10:15 11:22);
+        (-> B128) [LOAD] flat_load_b128(7:14 8:23 10:14 11:23);
+        (B32 ->) [STORE] flat_store_b8(7:24), flat_store_b16(7:26 11:25), flat_store_b32(7:28 11:26);
+        (B64 ->) [STORE] flat_store_b64(7:29 11:27);
+        (B96 ->) [STORE] flat_store_b96(7:31 8:30 10:31 11:28);
+        (B128 ->) [STORE] flat_store_b128(7:30 8:31 10:30 11:29);
         (B32 -> B32) [ATOMIC]
-            flat_atomic_swap_b32(6:48 8:64 10:48 11:51), flat_atomic_add_u32(6:50 8:66 10:50 11:53),
-            flat_atomic_sub_u32(6:51 8:67 10:51 11:54), flat_atomic_min_i32(6:53 8:68 10:53 11:56),
-            flat_atomic_min_u32(6:54 8:69 10:54 11:57), flat_atomic_max_i32(6:55 8:70 10:55 11:58),
-            flat_atomic_max_u32(6:56 8:71 10:56 11:59), flat_atomic_and_b32(6:57 8:72 10:57 11:60),
-            flat_atomic_or_b32(6:58 8:73 10:58 11:61), flat_atomic_xor_b32(6:59 8:74 10:59 11:62),
-            flat_atomic_inc_u32(6:60 8:75 10:60 11:63), flat_atomic_dec_u32(6:61 8:76 10:61 11:64),
-            flat_atomic_min_f32(6:63 8:_ 10:63 11:81), flat_atomic_max_f32(6:64 8:_ 10:64 11:82),
+            flat_atomic_swap_b32(7:48 8:64 10:48 11:51), flat_atomic_add_u32(7:50 8:66 10:50 11:53),
+            flat_atomic_sub_u32(7:51 8:67 10:51 11:54), flat_atomic_min_i32(7:53 8:68 10:53 11:56),
+            flat_atomic_min_u32(7:54 8:69 10:54 11:57), flat_atomic_max_i32(7:55 8:70 10:55 11:58),
+            flat_atomic_max_u32(7:56 8:71 10:56 11:59), flat_atomic_and_b32(7:57 8:72 10:57 11:60),
+            flat_atomic_or_b32(7:58 8:73 10:58 11:61), flat_atomic_xor_b32(7:59 8:74 10:59 11:62),
+            flat_atomic_inc_u32(7:60 8:75 10:60 11:63), flat_atomic_dec_u32(7:61 8:76 10:61 11:64),
+            flat_atomic_min_f32(7:63 8:_ 10:63 11:81), flat_atomic_max_f32(7:64 8:_ 10:64 11:82),
             flat_atomic_add_f32(11:86), flat_atomic_pk_add_f16(12:89);
         (B64 -> B32) [ATOMIC]
-            flat_atomic_cmpswap_b32(6:49 8:65 10:49 11:52), flat_atomic_cmpswap_f32(6:62 8:_ 10:62 11:80 12:_);
+            flat_atomic_cmpswap_b32(7:49 8:65 10:49 11:52), flat_atomic_cmpswap_f32(7:62 8:_ 10:62 11:80 12:_);
         (B64 -> B64) [ATOMIC]
-            flat_atomic_swap_b64(6:80 8:96 10:80 11:65), flat_atomic_add_u64(6:82 8:98 10:82 11:67),
-            flat_atomic_sub_u64(6:83 8:99 10:83 11:68), flat_atomic_min_i64(6:85 8:100 10:85 11:69),
-            flat_atomic_min_u64(6:86 8:101 10:86 11:70), flat_atomic_max_i64(6:87 8:102 10:87 11:71),
-            flat_atomic_max_u64(6:88 8:103 10:88 11:72), flat_atomic_and_b64(6:89 8:104 10:89 11:73),
-            flat_atomic_or_b64(6:90 8:105 10:90 11:74), flat_atomic_xor_b64(6:91 8:106 10:91 11:75),
-            flat_atomic_inc_u64(6:92 8:107 10:92 11:76), flat_atomic_dec_u64(6:93 8:108 10:93 11:77),
-            flat_atomic_min_f64(6:95 8:_ 10:95 11:_), flat_atomic_max_f64(6:96 8:_ 10:96 11:_);
-        (B128 -> B64) [ATOMIC] flat_atomic_cmpswap_b64(6:81 8:97 10:81 11:66);
+            flat_atomic_swap_b64(7:80 8:96 10:80 11:65), flat_atomic_add_u64(7:82 8:98 10:82 11:67),
+            flat_atomic_sub_u64(7:83 8:99 10:83 11:68), flat_atomic_min_i64(7:85 8:100 10:85 11:69),
+            flat_atomic_min_u64(7:86 8:101 10:86 11:70), flat_atomic_max_i64(7:87 8:102 10:87 11:71),
+            flat_atomic_max_u64(7:88 8:103 10:88 11:72), flat_atomic_and_b64(7:89 8:104 10:89 11:73),
+            flat_atomic_or_b64(7:90 8:105 10:90 11:74), flat_atomic_xor_b64(7:91 8:106 10:91 11:75),
+            flat_atomic_inc_u64(7:92 8:107 10:92 11:76), flat_atomic_dec_u64(7:93 8:108 10:93 11:77),
+            flat_atomic_min_f64(7:95 8:_ 10:95 11:_), flat_atomic_max_f64(7:96 8:_ 10:96 11:_);
+        (B128 -> B64) [ATOMIC] flat_atomic_cmpswap_b64(7:81 8:97 10:81 11:66);
     }
     Mimg () [READS_EXEC] {
         (B256 None None Varying -> Varying) [LOAD] image_load(6:0), image_load_mip(6:1), image_get_resinfo(6:14 11:23);
@@ -757,7 +757,7 @@ opcodes! {
             image_atomic_xor(6:26 11:20), image_atomic_inc(6:27 11:21), image_atomic_dec(6:28 11:22),
             image_atomic_fmin(6:30 8:_ 10:30 11:_ 12:132), image_atomic_fmax(6:31 8:_ 10:31 11:_ 12:133),
             image_atomic_add_flt(12:131);
-        (B256 None None Varying -> Varying) [LOAD SAMPLER GATHER] image_msaa_load(10:128 11:24);
+        (B256 None None Varying -> Varying) [LOAD SAMPLER GATHER] image_msaa_load(11:24);
         (B128 None None Varying -> Varying) [LOAD BVH]
             image_bvh_intersect_ray(10:230 11:25), image_bvh64_intersect_ray(10:231 11:26),
             image_bvh_dual_intersect_ray(12:128), image_bvh8_intersect_ray(12:129);

@@ -1,7 +1,11 @@
 //! From instructions to words. This refuses only what the fields cannot hold; [`check`](crate::check) knows the rest.
 
-use crate::layout::{self, REGISTER_BYTES, buffer, dpp, ds, dual, export, flat, ldsdir, long, mimg, salu, short, smem};
-use crate::{Chip, Dpp, Format, Inst, Kind, Modifiers, Op, OpFlags, OpInfo, Operand, WaveSize};
+mod memory;
+
+use crate::layout::{self, dpp, dual, long, salu, sdwa, short, vintrp};
+use crate::{
+    Chip, Dpp, Fields, Format, Generation, Inst, Kind, Modifiers, Op, OpFlags, OpInfo, Operand, Sdwa, WaveSize,
+};
 
 /// Why an instruction has no encoding, or none that hardware accepts.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, thiserror::Error)]
@@ -16,48 +20,69 @@ pub struct EncodeError {
 /// The bits of an instruction's fields, and the word that follows its fixed part.
 type Body = (u64, Option<u32>);
 
-/// Appends the words of `inst`. GFX11's encodings are the same in both wave sizes.
+/// Appends the words of `inst`. Encodings are the same in both wave sizes.
 #[inline]
 pub fn encode(chip: &Chip, _wave: WaveSize, inst: &Inst, words: &mut Vec<u32>) -> Result<(), EncodeError> {
-    let info = inst.op.info();
+    let (info, generation) = (inst.op.info(), chip.generation);
     let refuse = |reason| Err(EncodeError { op: inst.op, reason });
-    if !info.exists(chip.generation) {
+    if !info.exists(generation) {
         return refuse("the chip lacks this opcode");
     }
-    let (encoding, (fields, extra)) = match info.format {
-        Format::Vop1 | Format::Vop2 | Format::Vopc if inst.is_short_valu() => (info.format, short_valu(inst, info)),
+    let translated;
+    let inst = if generation < Generation::Gfx11 {
+        translated = inst.with_m0_and_null_exchanged();
+        &translated
+    } else {
+        inst
+    };
+    let own = info.encoding(generation);
+    let (encoding, (fields, extra)) = match own {
+        Format::Vop1 | Format::Vop2 | Format::Vopc if inst.is_short_valu(generation) => (own, short_valu(inst, own)),
+        Format::Vop1 | Format::Vop2 | Format::Vopc if let Some(parts) = inst.modifiers().sdwa => {
+            (own, sub_dword(inst, own, parts))
+        }
         Format::Vop1 | Format::Vop2 if info.flags.contains(OpFlags::SHORT_ONLY) => {
             return refuse("the operands need a VOP3 form, which this opcode lacks");
         }
-        Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 => (Format::Vop3, long_valu(inst, info)),
-        Format::Vop3p | Format::Vinterp => (info.format, long_valu(inst, info)),
-        Format::Sop1 | Format::Sop2 | Format::Sopc | Format::Sopk | Format::Sopp => (info.format, scalar(inst, info)),
-        _ if !inst.op.offset_range().contains(&inst.memory().offset) => return refuse("the offset is out of range"),
-        Format::Mimg => match inst.encoded_address() {
-            Some(address) => (Format::Mimg, image(inst, address)),
-            None => return refuse("the address words from the fifth on are not adjacent"),
-        },
-        format if info.flags.contains(OpFlags::BARE) => (format, (0, None)),
-        format => (format, (memory(inst, format), None)),
+        Format::Vop3 | Format::Vintrp if info.format == Format::Vintrp => (own, (interpolation(inst, own), None)),
+        Format::Vop3 | Format::Vop3p | Format::Vop1 | Format::Vop2 | Format::Vopc
+            if generation < Generation::Gfx10 && inst.has_literal() =>
+        {
+            return refuse("the chip has no literals in VOP3");
+        }
+        Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 => (Format::Vop3, long_valu(generation, inst, info)),
+        Format::Vop3p | Format::Vinterp => (own, long_valu(generation, inst, info)),
+        Format::Sop1 | Format::Sop2 | Format::Sopc | Format::Sopk | Format::Sopp => {
+            (own, scalar(generation, inst, info))
+        }
+        _ => return memory::encode(chip, inst, words).or_else(refuse),
     };
-    let header = layout::header(encoding);
-    let bias = if encoding == Format::Vop3 { layout::vop3_bias(info.format) } else { 0 };
-    push(
-        words,
-        u64::from(header.tag) | header.opcode.put(info.number(chip.generation) + bias) | fields,
-        header.dwords,
-        extra,
-    );
+    let header = layout::header(generation, encoding);
+    let bias = if encoding == Format::Vop3 { layout::vop3_bias(generation, own) } else { 0 };
+    let head = u64::from(header.tag) | header.opcode.put(info.number(generation) + bias);
+    push(words, head | fields, header.dwords, extra);
     Ok(())
+}
+
+impl Inst {
+    /// Translates between [`Operand`]'s codes and those before GFX11, either way.
+    #[inline]
+    pub(crate) fn with_m0_and_null_exchanged(&self) -> Self {
+        let exchange = Operand::with_m0_and_null_exchanged;
+        Self { dst: self.dst.map(exchange), src: self.src.map(exchange), ..*self }
+    }
 }
 
 /// Appends the words of a VOPD pair.
 #[inline]
-pub fn encode_dual(_chip: &Chip, x: &Inst, y: &Inst, words: &mut Vec<u32>) -> Result<(), EncodeError> {
+pub fn encode_dual(chip: &Chip, x: &Inst, y: &Inst, words: &mut Vec<u32>) -> Result<(), EncodeError> {
     let (Some(opcode_x @ ..dual::FIRST_Y_ONLY), Some(opcode_y)) = (dual::number(x.op), dual::number(y.op)) else {
         return Err(EncodeError { op: x.op, reason: "VOPD lacks this pair of opcodes" });
     };
-    if (x.dst[0].code() ^ y.dst[0].code()) & 1 == 0 || !x.is_short_valu() || !y.is_short_valu() {
+    if (x.dst[0].code() ^ y.dst[0].code()) & 1 == 0
+        || !x.is_short_valu(chip.generation)
+        || !y.is_short_valu(chip.generation)
+    {
         return Err(EncodeError { op: x.op, reason: "VOPD cannot hold these operands" });
     }
     let sources = |half: &Inst| {
@@ -83,8 +108,8 @@ fn literal(inst: &Inst) -> Option<u32> {
 }
 
 #[inline]
-fn code_or_null(operand: Operand) -> u16 {
-    if operand.is_none() { Operand::NULL.code() } else { operand.code() }
+fn code_or_null(generation: Generation, operand: Operand) -> u16 {
+    if operand.is_none() { Operand::NULL.code() + u16::from(generation < Generation::Gfx11) } else { operand.code() }
 }
 
 /// The operand in a field that holds results and sources alike.
@@ -94,22 +119,25 @@ fn either(result: Operand, source: Operand) -> Operand {
 }
 
 #[inline]
-fn scalar(inst: &Inst, info: &OpInfo) -> Body {
+fn scalar(generation: Generation, inst: &Inst, info: &OpInfo) -> Body {
     let (dst, first) = (salu::DST.put(inst.dst[0].code()), salu::SRC[0].put(inst.src[0].code()));
     let fields = match info.format {
         Format::Sopp => salu::IMMEDIATE.put(inst.literal),
+        Format::Sopk if let Fields::HardwareRegister(register) = inst.fields => salu::IMMEDIATE.put(register),
+        Format::Sopk if inst.has_literal() => 0,
         Format::Sopk => {
-            salu::IMMEDIATE.put(inst.literal) | salu::DST.put(code_or_null(either(inst.dst[0], inst.src[0])))
+            salu::IMMEDIATE.put(inst.literal)
+                | salu::DST.put(code_or_null(generation, either(inst.dst[0], inst.src[0])))
         }
         Format::Sop1 if info.flags.contains(OpFlags::MESSAGE) => dst | salu::SRC[0].put(inst.literal),
         Format::Sop1 => dst | first,
-        _ => dst | first | salu::SRC[1].put(inst.src[1].code()),
+        _ => dst | first | salu::SRC[1].put(inst.src[inst.second_short_source()].code()),
     };
     (fields, literal(inst))
 }
 
 #[inline]
-fn short_valu(inst: &Inst, info: &OpInfo) -> Body {
+fn short_valu(inst: &Inst, format: Format) -> Body {
     let code = |operand: Operand| operand.code() | (u16::from(operand.is_high_half()) * short::HIGH_HALF);
     let modifiers = inst.modifiers();
     let (first, extra) = match modifiers.dpp {
@@ -118,7 +146,7 @@ fn short_valu(inst: &Inst, info: &OpInfo) -> Body {
     };
     let second = short::SRC1.put(code(inst.src[inst.second_short_source()]));
     let dst = short::DST.put(code(inst.dst[0]));
-    let fields = match info.format {
+    let fields = match format {
         Format::Vop1 => dst,
         Format::Vopc => second,
         _ => dst | second,
@@ -127,18 +155,19 @@ fn short_valu(inst: &Inst, info: &OpInfo) -> Body {
 }
 
 #[inline]
-fn long_valu(inst: &Inst, info: &OpInfo) -> Body {
+fn long_valu(generation: Generation, inst: &Inst, info: &OpInfo) -> Body {
     let modifiers = inst.modifiers();
     let (first, extra) = match modifiers.dpp {
         None => (inst.src[0].code(), literal(inst)),
         Some(pattern) => dpp_word(pattern, inst.src[0].code(), Modifiers::default()),
     };
     let third = if info.flags.contains(OpFlags::ACCUMULATES) { Operand::NONE } else { inst.src[2] };
-    let shared = long::DST.put(inst.dst[0].code())
+    let dst = if info.format == Format::Vopc { either(inst.dst[1], inst.dst[0]) } else { inst.dst[0] };
+    let shared = long::DST.put(dst.code())
         | long::SRC[0].put(first)
         | long::SRC[1].put(inst.src[1].code())
         | long::SRC[2].put(third.code())
-        | long::CLAMP.put(modifiers.clamp)
+        | long::clamp(generation).put(modifiers.clamp)
         | long::NEG.put(modifiers.neg);
     let half = |operand: Operand, index: u8| u8::from(operand.is_high_half()) << index;
     let halves = half(inst.src[0], 0) | half(inst.src[1], 1) | half(third, 2) | half(inst.dst[0], 3);
@@ -150,7 +179,7 @@ fn long_valu(inst: &Inst, info: &OpInfo) -> Body {
         }
         Format::Vinterp => long::OP_SEL.put(halves) | long::WAIT_EXP.put(inst.literal),
         _ if info.dst[1] == Kind::Mask => {
-            long::OMOD.put(modifiers.omod) | long::MASK_DST.put(code_or_null(inst.dst[1]))
+            long::OMOD.put(modifiers.omod) | long::MASK_DST.put(code_or_null(generation, inst.dst[1]))
         }
         _ => {
             long::OMOD.put(modifiers.omod) | long::OP_SEL.put(halves | modifiers.op_sel) | long::ABS.put(modifiers.abs)
@@ -175,68 +204,42 @@ fn dpp_word(pattern: Dpp, source: u16, signs: Modifiers) -> (u16, Option<u32>) {
     (code, Some((fields | dpp::SRC0.put(source)) as u32))
 }
 
-fn register_bytes(registers: [Operand; 4]) -> u64 {
-    REGISTER_BYTES.iter().zip(registers).map(|(field, register)| field.put(register.code())).sum()
-}
-
-fn memory(inst: &Inst, format: Format) -> u64 {
-    let (fields, [dst, _], [a, b, c, d, ..]) = (inst.memory(), inst.dst, inst.src);
-    let offset = fields.offset as u32;
-    match format {
-        Format::Smem => {
-            let registers = smem::DATA.put(dst.code()) | smem::BASE_PAIR.put(a.code() / 2);
-            registers | smem::SOFFSET.put(code_or_null(b)) | smem::OFFSET.put(offset) | smem::CACHE.put(fields.cache)
-        }
-        Format::Ds => register_bytes([a, b, c, dst]) | ds::OFFSET.put(offset) | ds::GDS.put(fields.gds),
-        Format::Mubuf | Format::Mtbuf => {
-            buffer::DESCRIPTOR_QUAD.put(a.code() / 4)
-                | buffer::ADDRESS.put(b.code())
-                | buffer::SOFFSET.put(code_or_null(c))
-                | buffer::DATA.put(either(dst, d).code())
-                | buffer::OFFSET.put(offset)
-                | buffer::CACHE.put(fields.cache)
-                | buffer::OFFEN.put(fields.offen)
-                | buffer::IDXEN.put(fields.idxen)
-                | buffer::TFE.put(fields.tfe)
-                | buffer::FORMAT.put(if format == Format::Mtbuf { fields.format } else { 0 })
-        }
-        Format::Ldsdir => {
-            let fields = inst.parameter();
-            let place = ldsdir::ATTRIBUTE.put(fields.attribute) | ldsdir::CHANNEL.put(fields.channel);
-            place | ldsdir::DST.put(dst.code()) | ldsdir::WAIT_VDST.put(fields.wait_vdst)
-        }
-        Format::Exp => {
-            let fields = inst.export();
-            let enabled: u8 = (0..4).map(|channel| u8::from(!inst.src[channel].is_none()) << channel).sum();
-            let switches = export::DONE.put(fields.done) | export::ROW.put(fields.row);
-            register_bytes([a, b, c, d]) | export::ENABLED.put(enabled) | export::TARGET.put(fields.target) | switches
-        }
-        _ => {
-            flat::ADDRESS.put(a.code())
-                | flat::SCRATCH_HAS_ADDRESS.put(format == Format::Scratch && !a.is_none())
-                | flat::SCALAR_ADDRESS.put(code_or_null(b))
-                | flat::DATA.put(c.code())
-                | flat::DST.put(dst.code())
-                | flat::OFFSET.put(offset)
-                | flat::CACHE.put(fields.cache)
-        }
+fn sub_dword(inst: &Inst, format: Format, parts: Sdwa) -> Body {
+    let modifiers = inst.modifiers();
+    let source = |slot: usize| {
+        sdwa::SELECT[slot].put(parts.src[slot] as u8)
+            | sdwa::NEG[slot].put(modifiers.neg >> slot)
+            | sdwa::ABS[slot].put(modifiers.abs >> slot)
+            | sdwa::IS_SCALAR[slot].put(!inst.src[slot].is_vgpr())
+    };
+    let mut word = sdwa::SRC0.put(inst.src[0].code()) | source(0) | sdwa::CLAMP.put(modifiers.clamp);
+    let mut fields = short::SRC0.put(sdwa::CODE);
+    if format != Format::Vop1 {
+        word |= source(1);
+        fields |= short::SRC1.put(inst.src[1].code());
     }
+    if format != Format::Vopc {
+        word |=
+            sdwa::DST_SELECT.put(parts.dst as u8) | sdwa::PRESERVE.put(parts.preserve) | sdwa::OMOD.put(modifiers.omod);
+        fields |= short::DST.put(inst.dst[0].code());
+    } else if !inst.named_mask().is_none() && inst.named_mask().code() != Operand::VCC_LO.code() {
+        word |= sdwa::MASK_DST.put(inst.named_mask().code()) | sdwa::HAS_MASK_DST.put(true);
+    }
+    (fields, Some(word as u32))
 }
 
-fn image(inst: &Inst, [first, others @ ..]: [Operand; 5]) -> Body {
-    let (fields, is_ray, is_scattered) = (inst.image(), inst.op.has(OpFlags::BVH), !others[0].is_none());
-    let bits = buffer::DESCRIPTOR_QUAD.put(inst.src[0].code() / 4)
-        | mimg::SAMPLER_QUAD.put(inst.src[1].code() / 4)
-        | buffer::DATA.put(either(inst.dst[0], inst.src[2]).code())
-        | buffer::ADDRESS.put(first.code())
-        | buffer::CACHE.put(fields.cache)
-        | buffer::TFE.put(fields.tfe)
-        | mimg::NSA.put(is_scattered)
-        | mimg::DIM.put(if is_ray { 0 } else { fields.dim as u8 })
-        | mimg::DMASK.put(if is_ray { 0xf } else { fields.dmask })
-        | mimg::UNORM.put(fields.unorm || is_ray)
-        | mimg::R128.put(is_ray)
-        | mimg::A16.put(fields.a16)
-        | mimg::D16.put(fields.d16);
-    (bits, is_scattered.then(|| (register_bytes(others) >> 32) as u32))
+fn interpolation(inst: &Inst, encoding: Format) -> u64 {
+    let (fields, dst) = (inst.parameter(), inst.dst[0]);
+    if encoding == Format::Vintrp {
+        let source = if inst.src[0].is_none() { inst.literal } else { inst.src[0].code().into() };
+        let place = vintrp::ATTRIBUTE.put(fields.attribute) | vintrp::CHANNEL.put(fields.channel);
+        return place | vintrp::SRC.put(source) | vintrp::DST.put(dst.code());
+    }
+    vintrp::LONG_ATTRIBUTE.put(fields.attribute)
+        | vintrp::LONG_CHANNEL.put(fields.channel)
+        | vintrp::LONG_HIGH.put(fields.high)
+        | long::SRC[1].put(inst.src[0].code())
+        | long::SRC[2].put(inst.src[1].code())
+        | long::OP_SEL.put(u8::from(dst.is_high_half()) << 3)
+        | long::DST.put(dst.code())
 }

@@ -1,12 +1,14 @@
 //! From words to instructions.
 
-use std::{collections::HashMap, sync::LazyLock};
+mod memory;
 
-use crate::layout::{self, REGISTER_BYTES, buffer, dpp, ds, dual, export, flat, ldsdir, long, mimg, salu, short, smem};
+use std::{collections::HashMap, sync::OnceLock};
+
+use crate::layout::{self, FORMATS, dpp, dual, long, salu, sdwa, short, vintrp};
 use crate::shape::IMAGE_ADDRESS;
 use crate::{
-    Chip, Dim, Dpp, Export, Fields, Form, Format, Generation, Image, Inst, Kind, Memory, Modifiers, Op, OpFlags,
-    Operand, Parameter, WaveSize,
+    Chip, Dpp, Features, Fields, Form, Format, Generation, Inst, Kind, Modifiers, Op, OpFlags, Operand, Parameter,
+    Sdwa, Select, WaveSize,
 };
 
 /// The instruction at the start of some words.
@@ -34,54 +36,58 @@ pub enum DecodeError {
     NoSuchRegister(Op),
 }
 
-/// Formats with longer tags come before those whose tags are their prefixes.
-const FORMATS: [Format; 21] = {
-    use Format::*;
-    [
-        Vop1, Vopc, Vop2, Sop1, Sopc, Sopp, Sopk, Sop2, Vop3, Smem, Vop3p, Vinterp, Ldsdir, Ds, Mubuf, Mtbuf, Mimg,
-        Global, Scratch, Flat, Exp,
-    ]
-};
+/// The opcodes by format and number. Where there are several, a chip has only one of them.
+type Opcodes = HashMap<(Format, u16), Vec<Op>>;
 
-static OPCODES: LazyLock<HashMap<(Generation, Format, u16), Op>> = LazyLock::new(|| {
-    let mut opcodes = HashMap::new();
-    for (generation, &op) in Generation::ALL.into_iter().flat_map(|one| Op::ALL.iter().map(move |op| (one, op))) {
-        if !op.info().exists(generation) {
-            continue;
+fn opcodes(generation: Generation) -> &'static Opcodes {
+    static ALL: [OnceLock<Opcodes>; Generation::COUNT] = [const { OnceLock::new() }; Generation::COUNT];
+    ALL[generation as usize].get_or_init(|| {
+        let mut opcodes = Opcodes::new();
+        for &op in Op::ALL.iter().filter(|op| op.info().exists(generation)) {
+            let (format, number) = (op.info().encoding(generation), op.info().number(generation));
+            opcodes.entry((format, number)).or_default().push(op);
+            if matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc) && !op.has(OpFlags::SHORT_ONLY) {
+                opcodes.entry((Format::Vop3, number + layout::vop3_bias(generation, format))).or_default().push(op);
+            }
         }
-        let (format, number) = (op.info().format, op.info().number(generation));
-        opcodes.insert((generation, format, number), op);
-        if matches!(format, Format::Vop1 | Format::Vop2 | Format::Vopc) && !op.has(OpFlags::SHORT_ONLY) {
-            opcodes.insert((generation, Format::Vop3, number + layout::vop3_bias(format)), op);
-        }
-    }
-    opcodes
-});
+        opcodes
+    })
+}
 
 /// Decodes the instruction that `words` start with. Fields that its opcode does not use are ignored.
 pub fn decode(chip: &Chip, wave: WaveSize, words: &[u32]) -> Result<Decoded, DecodeError> {
     let &first = words.first().ok_or(DecodeError::Truncated)?;
-    let matches = |header: layout::Header| first & header.mask == header.tag;
-    if matches(dual::HEADER) {
-        return Reader::new(words, dual::HEADER.dwords, wave)?.pair();
+    let generation = chip.generation;
+    let matches = |header: &layout::Header| first & header.mask == header.tag;
+    if matches(&dual::HEADER) && chip.supports(Features::VOPD) {
+        return Reader::new(chip, wave, words, dual::HEADER.dwords)?.pair();
     }
     let unknown = DecodeError::Unknown(first);
-    let format = FORMATS.into_iter().find(|&format| matches(layout::header(format))).ok_or(unknown)?;
-    let header = layout::header(format);
-    let &op = OPCODES.get(&(chip.generation, format, header.opcode.get(first.into()) as u16)).ok_or(unknown)?;
+    let is_sample = generation >= Generation::Gfx12 && first >> 26 == layout::SAMPLE_TAG >> 26;
+    let format = FORMATS.into_iter().find(|&format| matches(layout::header(generation, format)));
+    let format = format.or(is_sample.then_some(Format::Mimg)).ok_or(unknown)?;
+    let header = layout::header(generation, format);
+    let mut reader = Reader::new(chip, wave, words, header.dwords)?;
+    let candidates = opcodes(generation).get(&(format, header.get_split_opcode(reader.bits))).ok_or(unknown)?;
+    let &op = candidates.iter().find(|&&op| chip.has(op)).ok_or(unknown)?;
+    if format == Format::Mimg && generation >= Generation::Gfx12 && is_sample != op.has(OpFlags::SAMPLER) {
+        return Err(unknown);
+    }
 
-    let mut reader = Reader::new(words, header.dwords, wave)?;
     let mut inst = Inst::immediate(op, 0);
     match format {
         _ if op.has(OpFlags::BARE) => {}
         Format::Sop1 | Format::Sop2 | Format::Sopc | Format::Sopk | Format::Sopp => reader.scalar(&mut inst),
         Format::Vop1 | Format::Vop2 | Format::Vopc => reader.short_valu(&mut inst)?,
+        _ if op.info().format == Format::Vintrp => reader.interpolation(&mut inst, format),
         Format::Vop3 | Format::Vop3p | Format::Vinterp => reader.long_valu(&mut inst)?,
-        Format::Mimg => reader.image(&mut inst)?,
-        _ => reader.memory(&mut inst),
+        _ => reader.memory(&mut inst)?,
+    }
+    if generation < Generation::Gfx11 {
+        inst = inst.with_m0_and_null_exchanged();
     }
     reader.complete(&mut inst)?;
-    if format == Format::Vop3 && inst.is_short_valu() {
+    if format == Format::Vop3 && inst.is_short_valu(generation) {
         inst.form = Form::Long;
     }
     Ok(Decoded { inst, partner: None, dwords: reader.dwords })
@@ -89,7 +95,9 @@ pub fn decode(chip: &Chip, wave: WaveSize, words: &[u32]) -> Result<Decoded, Dec
 
 /// Fills in operands with their codes and one word each; [`Reader::complete`] then sizes or drops them.
 struct Reader<'a> {
+    chip: &'a Chip,
     words: &'a [u32],
+    /// The first two words.
     bits: u64,
     fixed_dwords: usize,
     dwords: usize,
@@ -102,10 +110,6 @@ fn any(code: u32) -> Operand {
 
 fn vgpr(index: u32) -> Operand {
     Operand::vgpr(index as u16, 1)
-}
-
-fn unless_null(operand: Operand) -> Operand {
-    if operand == Operand::NULL { Operand::NONE } else { operand }
 }
 
 /// The result in an eight-bit field, which names an SGPR for compares and lane reads.
@@ -121,10 +125,10 @@ fn split_half(operand: &mut Operand, kind: Kind) {
 }
 
 impl<'a> Reader<'a> {
-    fn new(words: &'a [u32], dwords: usize, wave: WaveSize) -> Result<Self, DecodeError> {
+    fn new(chip: &'a Chip, wave: WaveSize, words: &'a [u32], dwords: usize) -> Result<Self, DecodeError> {
         let fixed = words.get(..dwords).ok_or(DecodeError::Truncated)?;
         let bits = fixed.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word));
-        Ok(Self { words, bits, fixed_dwords: dwords, dwords, wave })
+        Ok(Self { chip, words, bits, fixed_dwords: dwords, dwords, wave })
     }
 
     /// The one word that can follow the fixed part.
@@ -144,10 +148,10 @@ impl<'a> Reader<'a> {
             _ => operand,
         };
         for slot in 0..inst.dst.len() {
-            inst.dst[slot] = sized(inst.dst[slot], inst.dst_dwords(slot, self.wave));
+            inst.dst[slot] = sized(inst.dst[slot], inst.dst_dwords(self.chip, slot, self.wave));
         }
         for slot in 0..if info.format == Format::Mimg { IMAGE_ADDRESS } else { info.src.len() } {
-            inst.src[slot] = sized(inst.src[slot], inst.src_dwords(slot, self.wave));
+            inst.src[slot] = sized(inst.src[slot], inst.src_dwords(self.chip, slot, self.wave));
         }
         if !inst.dst.iter().chain(&inst.src).all(|operand| operand.exists()) {
             return Err(DecodeError::NoSuchRegister(inst.op));
@@ -163,9 +167,16 @@ impl<'a> Reader<'a> {
         inst.dst[0] = any(salu::DST.get(bits));
         match format {
             Format::Sopp => (inst.src[0], inst.literal) = (Operand::VCC_LO, salu::IMMEDIATE.get(bits)),
+            _ if inst.op == Op::s_setreg_imm32_b32 => {
+                (inst.src[0], inst.fields) =
+                    (Operand::LITERAL, Fields::HardwareRegister(salu::IMMEDIATE.get(bits) as u16));
+            }
             Format::Sopk => (inst.src[0], inst.literal) = (inst.dst[0], salu::IMMEDIATE.get(bits)),
             _ if inst.op.has(OpFlags::MESSAGE) => inst.literal = salu::SRC[0].get(bits),
-            _ => [inst.src[0], inst.src[1]] = salu::SRC.map(|field| any(field.get(bits))),
+            _ => {
+                (inst.src[1], inst.src[2]) = (Operand::LITERAL, Operand::LITERAL);
+                [inst.src[0], inst.src[inst.second_short_source()]] = salu::SRC.map(|field| any(field.get(bits)));
+            }
         }
     }
 
@@ -181,6 +192,9 @@ impl<'a> Reader<'a> {
     fn short_valu(&mut self, inst: &mut Inst) -> Result<(), DecodeError> {
         let info = inst.op.info();
         Self::short_sources(inst, self.bits);
+        if info.format == Format::Vop3 && info.flags.contains(OpFlags::CROSS_LANE) {
+            inst.src[1] = any(short::SRC1.get(self.bits));
+        }
         let mut modifiers = Modifiers { dpp: self.dpp(inst)?, ..Modifiers::default() };
         if let Some(Dpp::Rows { .. }) = modifiers.dpp {
             let word = self.extra_word()?.into();
@@ -192,10 +206,52 @@ impl<'a> Reader<'a> {
             Format::Vopc => Operand::VCC_LO,
             _ => valu_result(inst.op, short::DST.get(self.bits)),
         };
-        split_half(&mut inst.dst[0], info.dst[0]);
-        inst.src.iter_mut().zip(info.src).for_each(|(source, kind)| split_half(source, kind));
-        inst.dst[1] = if info.dst[1] == Kind::Mask { Operand::VCC_LO } else { inst.src[0] };
+        if self.chip.supports(Features::TRUE16) {
+            split_half(&mut inst.dst[0], info.dst[0]);
+            inst.src.iter_mut().zip(info.src).for_each(|(source, kind)| split_half(source, kind));
+        }
+        inst.dst[1] = if matches!(info.dst[1], Kind::Mask | Kind::None) { Operand::VCC_LO } else { inst.src[0] };
+        if inst.src[0].code() == sdwa::CODE && self.chip.has_sdwa(inst.op) {
+            self.sub_dword(inst)?;
+        }
         Ok(())
+    }
+
+    fn sub_dword(&mut self, inst: &mut Inst) -> Result<(), DecodeError> {
+        let (word, format) = (u64::from(self.extra_word()?), inst.op.info().encoding(self.chip.generation));
+        let (mut modifiers, mut parts) = (Modifiers::default(), Sdwa::default());
+        for (slot, number) in [sdwa::SRC0.get(word), short::SRC1.get(self.bits)].into_iter().enumerate() {
+            if slot == 0 || format != Format::Vop1 {
+                inst.src[slot] = if sdwa::IS_SCALAR[slot].is_set(word) { any(number) } else { vgpr(number) };
+                parts.src[slot] = Select::from_code(sdwa::SELECT[slot].get(word));
+                modifiers.neg |= (sdwa::NEG[slot].get(word) as u8) << slot;
+                modifiers.abs |= (sdwa::ABS[slot].get(word) as u8) << slot;
+            }
+        }
+        if format != Format::Vopc {
+            (parts.dst, parts.preserve) = (Select::from_code(sdwa::DST_SELECT.get(word)), sdwa::PRESERVE.is_set(word));
+            (modifiers.clamp, modifiers.omod) = (sdwa::CLAMP.is_set(word), sdwa::OMOD.get(word) as u8);
+        } else if sdwa::HAS_MASK_DST.is_set(word) {
+            inst.dst[usize::from(inst.op.has(OpFlags::WRITES_EXEC))] = any(sdwa::MASK_DST.get(word));
+        }
+        inst.set_modifiers(Modifiers { sdwa: Some(parts), ..modifiers });
+        Ok(())
+    }
+
+    fn interpolation(&self, inst: &mut Inst, encoding: Format) {
+        let bits = self.bits;
+        let (mut place, mut high) = ([vintrp::ATTRIBUTE, vintrp::CHANNEL], false);
+        if encoding == Format::Vintrp {
+            (inst.dst[0], inst.src[0]) = (vgpr(vintrp::DST.get(bits)), vgpr(vintrp::SRC.get(bits)));
+            inst.literal = if inst.op == Op::v_interp_mov_f32 { vintrp::SRC.get(bits) } else { 0 };
+        } else {
+            (place, high) = ([vintrp::LONG_ATTRIBUTE, vintrp::LONG_CHANNEL], vintrp::LONG_HIGH.is_set(bits));
+            [inst.src[0], inst.src[1]] = [1, 2].map(|slot| any(long::SRC[slot].get(bits)));
+            let dst = vgpr(long::DST.get(bits));
+            inst.dst[0] = if long::OP_SEL.get(bits) & 8 != 0 { dst.high_half() } else { dst };
+        }
+        let [attribute, channel] = place.map(|field| field.get(bits) as u8);
+        inst.fields = Fields::Parameter(Parameter { attribute, channel, high, ..Parameter::default() });
     }
 
     fn long_valu(&mut self, inst: &mut Inst) -> Result<(), DecodeError> {
@@ -203,12 +259,13 @@ impl<'a> Reader<'a> {
         let byte = |field: layout::Field| field.get(bits) as u8;
         inst.dst = [valu_result(inst.op, long::DST.get(bits)), any(long::MASK_DST.get(bits))];
         if info.flags.contains(OpFlags::WRITES_EXEC) {
-            inst.dst[0] = Operand::EXEC_LO;
+            inst.dst = [Operand::EXEC_LO, inst.dst[0]];
         }
         [inst.src[0], inst.src[1], inst.src[2]] = long::SRC.map(|field| any(field.get(bits)));
         inst.src[3] = Operand::VCC_LO;
 
-        let (neg, clamp) = (byte(long::NEG), long::CLAMP.is_set(bits));
+        let has_clamp = self.chip.generation >= Generation::Gfx8 || info.dst[1] != Kind::Mask;
+        let (neg, clamp) = (byte(long::NEG), has_clamp && long::clamp(self.chip.generation).is_set(bits));
         let mut modifiers = Modifiers { neg, clamp, dpp: self.dpp(inst)?, ..Modifiers::default() };
         let mut halves = 0;
         match info.format {
@@ -224,7 +281,7 @@ impl<'a> Reader<'a> {
         inst.set_modifiers(modifiers);
         let sources = inst.src[..3].iter_mut().zip(info.src);
         for (index, (operand, kind)) in sources.chain([(&mut inst.dst[0], info.dst[0])]).enumerate() {
-            if kind.is_half() && halves >> index & 1 != 0 {
+            if kind.is_half() && halves >> index & 1 != 0 && self.chip.supports(Features::OP_SEL) {
                 *operand = operand.high_half();
             }
         }
@@ -264,90 +321,5 @@ impl<'a> Reader<'a> {
         let inst = half(Form::DualX, dual::HEADER.opcode, dst_x, bits)?;
         let partner = Some(half(Form::DualY, dual::OPCODE_Y, dst_y, bits >> 32)?);
         Ok(Decoded { inst, partner, dwords: self.dwords })
-    }
-
-    fn memory(&self, inst: &mut Inst) {
-        let (format, bits) = (inst.op.info().format, self.bits);
-        let registers = REGISTER_BYTES.map(|field| vgpr(field.get(bits)));
-        let mut fields = Memory::default();
-        match format {
-            Format::Smem => {
-                inst.dst[0] = any(smem::DATA.get(bits));
-                inst.src[0] = any(smem::BASE_PAIR.get(bits) * 2);
-                inst.src[1] = unless_null(any(smem::SOFFSET.get(bits)));
-                (fields.offset, fields.cache) = (smem::OFFSET.get_signed(bits), smem::CACHE.get(bits));
-            }
-            Format::Ds => {
-                [inst.src[0], inst.src[1], inst.src[2], inst.dst[0]] = registers;
-                inst.dst[1] = inst.src[0];
-                (fields.offset, fields.gds) = (ds::OFFSET.get(bits) as i32, ds::GDS.is_set(bits));
-            }
-            Format::Mubuf | Format::Mtbuf => {
-                inst.dst[0] = vgpr(buffer::DATA.get(bits));
-                inst.src[0] = any(buffer::DESCRIPTOR_QUAD.get(bits) * 4);
-                inst.src[1] = vgpr(buffer::ADDRESS.get(bits));
-                inst.src[2] = any(buffer::SOFFSET.get(bits));
-                inst.src[3] = inst.dst[0];
-                (fields.offset, fields.cache) = (buffer::OFFSET.get(bits) as i32, buffer::CACHE.get(bits));
-                [fields.offen, fields.idxen, fields.tfe] =
-                    [buffer::OFFEN, buffer::IDXEN, buffer::TFE].map(|field| field.is_set(bits));
-                fields.format = if format == Format::Mtbuf { buffer::FORMAT.get(bits) as u8 } else { 0 };
-            }
-            Format::Ldsdir => {
-                let [attribute, channel, wait_vdst] =
-                    [ldsdir::ATTRIBUTE, ldsdir::CHANNEL, ldsdir::WAIT_VDST].map(|field| field.get(bits) as u8);
-                inst.dst[0] = vgpr(ldsdir::DST.get(bits));
-                inst.fields = Fields::Parameter(Parameter { attribute, channel, wait_vdst, ..Parameter::default() });
-            }
-            Format::Exp => {
-                for channel in (0..4).filter(|channel| export::ENABLED.get(bits) >> channel & 1 != 0) {
-                    inst.src[channel] = registers[channel];
-                }
-                let (done, row) = (export::DONE.is_set(bits), export::ROW.is_set(bits));
-                inst.fields =
-                    Fields::Export(Export { target: export::TARGET.get(bits) as u8, done, row, ..Export::default() });
-            }
-            _ => {
-                inst.dst[0] = vgpr(flat::DST.get(bits));
-                if format != Format::Scratch || flat::SCRATCH_HAS_ADDRESS.is_set(bits) {
-                    inst.src[0] = vgpr(flat::ADDRESS.get(bits));
-                }
-                inst.src[1] = unless_null(any(flat::SCALAR_ADDRESS.get(bits)));
-                inst.src[2] = vgpr(flat::DATA.get(bits));
-                (fields.offset, fields.cache) = (flat::OFFSET.get_signed(bits), flat::CACHE.get(bits));
-            }
-        }
-        if fields != Memory::default() {
-            inst.fields = Fields::Memory(fields);
-        }
-    }
-
-    fn image(&mut self, inst: &mut Inst) -> Result<(), DecodeError> {
-        let (op, bits) = (inst.op, self.bits);
-        let [unorm, a16, d16, tfe] = [mimg::UNORM, mimg::A16, mimg::D16, buffer::TFE].map(|field| field.is_set(bits));
-        let (dmask, dim) = (mimg::DMASK.get(bits) as u8, Dim::ALL[mimg::DIM.get(bits) as usize]);
-        let fields = Image { dmask, dim, cache: buffer::CACHE.get(bits), unorm, a16, d16, tfe, ..Image::default() };
-        inst.fields = Fields::Image(fields);
-        inst.dst[0] = vgpr(buffer::DATA.get(bits));
-        inst.src[0] = any(buffer::DESCRIPTOR_QUAD.get(bits) * 4);
-        inst.src[1] = any(mimg::SAMPLER_QUAD.get(bits) * 4);
-        inst.src[2] = inst.dst[0];
-
-        let total = fields.address_dwords(op);
-        let (mut firsts, mut sizes) = ([buffer::ADDRESS.get(bits) as u8; 5], [total, 0, 0, 0, 0]);
-        if mimg::NSA.is_set(bits) {
-            firsts[1..].copy_from_slice(&self.extra_word()?.to_le_bytes());
-            sizes = match op.has(OpFlags::BVH) {
-                true => fields.ray_ranges(op),
-                false => [1, u8::from(total > 1), u8::from(total > 2), u8::from(total > 3), total.saturating_sub(4)],
-            };
-        }
-        for (index, dwords) in sizes.into_iter().enumerate().filter(|&(_, dwords)| dwords > 0) {
-            inst.src[IMAGE_ADDRESS + index] = Operand::vgpr(firsts[index].into(), dwords);
-        }
-        if sizes[1] > 0 && inst.encoded_address().is_some_and(|ranges| ranges[1].is_none()) {
-            inst.form = Form::Long;
-        }
-        Ok(())
     }
 }

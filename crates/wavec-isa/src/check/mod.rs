@@ -1,8 +1,10 @@
 //! The rules that an instruction must follow, beyond fitting its fields. For validators: this is not fast.
 
+mod chip;
+
 use crate::shape::IMAGE_ADDRESS;
 use crate::{
-    Chip, Dim, Dpp, DualHalf, EncodeError, Fields, Format, Image, Inst, Kind, Modifiers, Op, OpFlags, Operand,
+    Chip, Dim, DualHalf, EncodeError, Features, Fields, Format, Image, Inst, Kind, Modifiers, Op, OpFlags, Operand,
     Parameter, WaveSize, encode,
 };
 
@@ -15,11 +17,12 @@ fn require(condition: bool, reason: &'static str) -> Verdict {
 /// Checks that `inst` is well formed, can be encoded, and is legal on `chip`.
 pub fn check(chip: &Chip, wave: WaveSize, inst: &Inst) -> Result<(), EncodeError> {
     let rules = || {
-        sizes(inst, wave)?;
+        chip::availability(chip, wave, inst)?;
+        sizes(chip, inst, wave)?;
         files(inst)?;
         ties(inst)?;
         fields(inst)?;
-        if inst.op.is_valu() { valu(chip, inst) } else { Ok(()) }
+        if inst.op.is_valu() && inst.op.info().format != Format::Vintrp { valu(chip, inst) } else { Ok(()) }
     };
     rules().map_err(|reason| EncodeError { op: inst.op, reason })?;
     encode(chip, wave, inst, &mut Vec::new())
@@ -30,12 +33,12 @@ pub fn check_dual(chip: &Chip, wave: WaveSize, x: &Inst, y: &Inst) -> Result<(),
     check(chip, wave, x)?;
     check(chip, wave, y)?;
     let fits = DualHalf::of(x).zip(DualHalf::of(y)).is_some_and(|(x, y)| !x.needs_y() && x.fits(&y));
-    require(wave == WaveSize::W32, "VOPD is for wave32 only")
+    require(wave == WaveSize::W32 && chip.supports(Features::VOPD), "VOPD is for wave32 only")
         .and(require(fits, "the halves of a VOPD pair clash in opcode, bank or constant bus"))
         .map_err(|reason| EncodeError { op: x.op, reason })
 }
 
-fn sizes(inst: &Inst, wave: WaveSize) -> Verdict {
+fn sizes(chip: &Chip, inst: &Inst, wave: WaveSize) -> Verdict {
     let info = inst.op.info();
     let sized = |operand: Operand, dwords: u8| {
         require(operand.exists(), "an operand names a register that does not exist")?;
@@ -45,12 +48,12 @@ fn sizes(inst: &Inst, wave: WaveSize) -> Verdict {
         require(operand.code() >= 106 || operand.end() <= 106, "an SGPR range runs into VCC")?;
         require(!is_register || operand.dwords() == dwords, "an operand has the wrong size")?;
         require(
-            !operand.is_sgpr() || operand.code().is_multiple_of(dwords.min(4).into()),
+            !operand.is_sgpr() || operand.code().is_multiple_of(dwords.next_power_of_two().min(4).into()),
             "an SGPR range is misaligned",
         )
     };
     for (slot, &result) in inst.dst.iter().enumerate() {
-        sized(result, inst.dst_dwords(slot, wave))?;
+        sized(result, inst.dst_dwords(chip, slot, wave))?;
     }
     for (slot, &source) in inst.src.iter().enumerate() {
         let is_optional = matches!(
@@ -63,15 +66,14 @@ fn sizes(inst: &Inst, wave: WaveSize) -> Verdict {
         if info.format == Format::Mimg && slot >= IMAGE_ADDRESS {
             sized(source, source.dwords())?;
         } else if !(is_optional && source.is_none()) {
-            sized(source, if slot < info.src.len() { inst.src_dwords(slot, wave) } else { 0 })?;
+            sized(source, if slot < info.src.len() { inst.src_dwords(chip, slot, wave) } else { 0 })?;
         }
     }
     if info.format == Format::Mimg {
         let (image, ranges) = (inst.image(), inst.src[IMAGE_ADDRESS..].iter().map(|range| range.dwords()));
         let total: u8 = ranges.clone().take_while(|&dwords| dwords > 0).sum();
-        require(total == image.address_dwords(inst.op), "the address has the wrong size")?;
-        let is_scattered_ray = inst.op.has(OpFlags::BVH) && inst.encoded_address().is_some_and(|all| !all[1].is_none());
-        require(!is_scattered_ray || ranges.eq(image.ray_ranges(inst.op)), "a ray is split in the wrong places")?;
+        let goes_on = chip.max_nsa_addresses > 5 && total < image.address_dwords(inst.op) && !inst.src[7].is_none();
+        require(total == image.address_dwords(inst.op) || goes_on, "the address has the wrong size")?;
     }
     Ok(())
 }
@@ -110,6 +112,11 @@ impl File {
         match (info.format, slot) {
             _ if info.src.get(slot) == Some(&Kind::Mask) => Self::Scalar,
             (Format::Sop1, _) if op.has(OpFlags::JUMP) => Self::Scalar,
+            _ if op.has(OpFlags::SCALAR_RESULT) => Self::NotVector,
+            (Format::Vop3, 2) if op == Op::v_mqsad_u32_u8 => Self::Vector,
+            (Format::Sop1, _) if op == Op::s_barrier_signal => Self::ScalarOrInline,
+            (Format::Vintrp, _) => Self::Vector,
+            (Format::Sopk, _) if op == Op::s_setreg_imm32_b32 => Self::NotVector,
             (Format::Sop1 | Format::Sop2 | Format::Sopc, _) => Self::NotVector,
             (Format::Sopk, _) | (Format::Smem, 1) => Self::Scalar,
             (Format::Mubuf | Format::Mtbuf, 0)
@@ -131,7 +138,7 @@ impl File {
 fn files(inst: &Inst) -> Verdict {
     let info = inst.op.info();
     let first = if inst.op.writes_scalar() { File::Scalar } else { File::Vector };
-    let second = if info.dst[1] == Kind::Mask { File::Scalar } else { File::Vector };
+    let second = if info.dst[1] == Kind::Mask || info.format == Format::Vopc { File::Scalar } else { File::Vector };
     require(first.holds(inst.dst[0]) && second.holds(inst.dst[1]), "a result is in the wrong register file")?;
     let is_in_file = |(slot, &source)| File::of_source(inst.op, slot).holds(source);
     require(inst.src.iter().enumerate().all(is_in_file), "a source is in the wrong register file")
@@ -150,6 +157,13 @@ fn ties(inst: &Inst) -> Verdict {
     };
     require(stored.is_none() || dst.is_none() || stored.code() == dst.code(), "an atomic returns into its own data")?;
     require(!second.is_vgpr() || second == inst.src[0], "the second result is not source 0")?;
+    require(
+        inst.op != Op::s_barrier_signal
+            || !inst.src[0].is_sgpr() && inst.src[0] != Operand::NULL
+            || inst.src[0] == Operand::M0,
+        "the barrier is neither a constant nor M0",
+    )?;
+    require(inst.op != Op::v_readlane_b32 || dst != Operand::M0, "a lane cannot be read into M0")?;
     let is_vcc = |operand: Operand| operand.code() == Operand::VCC_LO.code();
     require(info.src[3] != Kind::Mask || is_vcc(inst.src[3]), "the mask is not VCC")?;
     require(info.src[0] != Kind::Mask || is_vcc(inst.src[0]), "the mask is not VCC")?;
@@ -174,18 +188,22 @@ fn fields(inst: &Inst) -> Verdict {
         Fields::HardwareRegister(_) => inst.op == Op::s_setreg_imm32_b32,
     };
     require(is_own, "the fields are those of another format")?;
-    let has_immediate = matches!(format, Sopk | Sopp) && !inst.op.has(OpFlags::BRANCH);
+    let has_immediate = matches!(format, Sopk | Sopp) && !inst.op.has(OpFlags::BRANCH) && !inst.has_literal();
     require(!has_immediate || inst.literal <= 0xffff, "the immediate has more than 16 bits")?;
     let (op, memory) = (inst.op, inst.memory());
+    let is_narrow = format.is_salu() && op.info().src[0].is_half() && inst.has_literal();
+    require(!is_narrow || inst.literal <= 0xffff, "a 16-bit literal has bits above the 16th")?;
+    require(op.info().source_count() > 0 || format == Ds || memory.offset == 0, "the opcode has no offset")?;
     let needs_gds = matches!(op, Op::ds_add_gs_reg_rtn | Op::ds_sub_gs_reg_rtn | Op::ds_ordered_count);
-    let has_gds = format == Ds && !op.has(OpFlags::CROSS_LANE) && op != Op::ds_bvh_stack_rtn_b32;
+    let has_gds = format == Ds && !op.has(OpFlags::CROSS_LANE) && !op.name().starts_with("ds_bvh");
     require(if memory.gds { has_gds } else { !needs_gds }, "the opcode does not work on this data share")?;
     let has_tfe = matches!(format, Mubuf | Mimg) && op.has(OpFlags::LOAD) && !op.has(OpFlags::BVH);
     require(has_tfe || !memory.tfe && !inst.image().tfe, "the opcode does not report residency")?;
     let Parameter { attribute, channel, .. } = inst.parameter();
-    let has_attribute = if op == Op::lds_param_load { attribute <= 32 } else { attribute | channel == 0 };
+    let has_attribute =
+        if op == Op::lds_param_load || format == Vintrp { attribute <= 32 } else { attribute | channel == 0 };
     require(has_attribute, "there is no such attribute")?;
-    require(matches!(inst.export().target, 0..=8 | 12..=16 | 20..=22), "there is no such export target")?;
+    require(op != Op::v_interp_mov_f32 || inst.literal < 3, "there is no such parameter")?;
     if format == Mimg { image(op, inst.image()) } else { Ok(()) }
 }
 
@@ -235,8 +253,11 @@ fn valu(chip: &Chip, inst: &Inst) -> Verdict {
     on_bus.sort_by_key(|source| source.code());
     on_bus.dedup_by_key(|source| (source.code(), if source.is_literal() { 1 } else { source.dwords() }));
     let is_wide_shift = matches!(inst.op, Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64);
+    // GCN's `v_writelane` may take its lane from M0 besides.
+    on_bus.retain(|&&source| inst.op != Op::v_writelane_b32 || source != Operand::M0 || inst.src[1] != source);
     let limit = if is_wide_shift { 1 } else { chip.constant_bus_limit.into() };
-    require(on_bus.len() <= limit, "too many SGPRs and literals for the constant bus")?;
+    let implied = usize::from(inst.op == Op::v_movreld_b32 && !on_bus.contains(&&Operand::M0));
+    require(on_bus.len() + implied <= limit, "too many SGPRs and literals for the constant bus")?;
 
     if info.flags.contains(OpFlags::WMMA) {
         let ([a, b, c, ..], dst) = (inst.src, inst.dst[0]);
@@ -244,10 +265,10 @@ fn valu(chip: &Chip, inst: &Inst) -> Verdict {
         require(c.code() != crate::constant::INVERSE_TWO_PI, "the addend cannot be this constant")?;
         require(is_clear, "the result overlaps a factor, or part of the addend")?;
     }
-    allowed_modifiers(inst, modifiers)
+    allowed_modifiers(chip, inst, modifiers)
 }
 
-fn allowed_modifiers(inst: &Inst, modifiers: Modifiers) -> Verdict {
+fn allowed_modifiers(chip: &Chip, inst: &Inst, modifiers: Modifiers) -> Verdict {
     let (op, info) = (inst.op, inst.op.info());
     let is_packed = info.format == Format::Vop3p;
     let named = info.named_source_count();
@@ -255,9 +276,15 @@ fn allowed_modifiers(inst: &Inst, modifiers: Modifiers) -> Verdict {
     let is_signed = |slot: &usize| info.src[*slot].is_float() || is_packed || selects && *slot < 2;
     let signed: u8 = (0..named).filter(is_signed).map(|slot| 1 << slot).sum();
     require((modifiers.neg | modifiers.abs) & !signed == 0, "a source takes no negation or absolute value")?;
+    if op.has(OpFlags::WMMA) && chip.supports(Features::COMPACT_WMMA) && info.src[0] != Kind::HalfMatrix {
+        // Integer factors have a bit each for their signedness; 8-bit floats take signs only on the addend.
+        let (neg, abs) = if op.has(OpFlags::SATURATES) { (0b011, 0) } else { (0b100, 0b100) };
+        require(modifiers.neg & !neg | modifiers.abs & !abs == 0, "a source takes no negation or absolute value")?;
+    }
     let lacks_abs = info.dst[1] == Kind::Mask || info.format == Format::Vinterp;
     require(!lacks_abs || modifiers.abs == 0, "this encoding has no absolute values")?;
-    let has_clamp = info.flags.contains(OpFlags::SATURATES) || info.dst[0].is_float() && op != Op::v_dot2_f16_f16;
+    let has_clamp = info.flags.contains(OpFlags::SATURATES)
+        || info.dst[0].is_float() && !matches!(op, Op::v_dot2_f16_f16 | Op::v_cvt_f32_fp8 | Op::v_cvt_f32_bf8);
     require(has_clamp || !modifiers.clamp, "the result cannot be clamped")?;
     let has_omod = has_clamp && info.dst[0].is_float() && !is_packed && info.format != Format::Vinterp;
     require(has_omod || modifiers.omod == 0, "the result cannot be scaled")?;
@@ -269,14 +296,16 @@ fn allowed_modifiers(inst: &Inst, modifiers: Modifiers) -> Verdict {
     };
     require(modifiers.op_sel & !selectable == 0, "`op_sel` has no such bit here")?;
 
-    let Some(pattern) = modifiers.dpp else { return Ok(()) };
+    if modifiers.dpp.is_none() {
+        return Ok(());
+    }
     let is_narrow = |kind: &Kind| !matches!(kind, Kind::B64 | Kind::F64);
     let has_dpp = !op.has(OpFlags::NO_DPP | OpFlags::CROSS_LANE | OpFlags::WMMA | OpFlags::QUARTER_RATE)
         && !op.has(OpFlags::LITERAL_FACTOR | OpFlags::LITERAL_ADDEND)
         && info.src.iter().chain(&info.dst).all(is_narrow);
     require(has_dpp, "this opcode has no DPP")?;
     let is_vector = |source: Operand| source.is_vgpr() || source.is_none();
-    require(inst.src[0].is_vgpr() && is_vector(inst.src[1]) && !inst.has_literal(), "DPP needs VGPR sources")?;
-    let is_known = |control| matches!(control, 0..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x140 | 0x141 | 0x150..=0x16f);
-    require(!matches!(pattern, Dpp::Rows { control, .. } if !is_known(control)), "the DPP pattern is reserved")
+    let is_second_fit =
+        is_vector(inst.src[1]) || chip.supports(Features::DPP_SCALAR_SOURCE) && info.format != Format::Vop3p;
+    require(inst.src[0].is_vgpr() && is_second_fit && !inst.has_literal(), "DPP needs VGPR sources")
 }
