@@ -53,7 +53,8 @@ pub(super) fn source(chip: &Chip, operand: Operand, kind: Kind, literal: u32) ->
             let wide = (kind == Kind::F64).then_some(u64::from(literal) << 32);
             let is_inline =
                 [Some(literal.into()), wide].into_iter().flatten().any(|bits| Operand::inline(bits, kind).is_some());
-            if is_inline { write!(f, "lit({literal:#x})") } else { write!(f, "{literal:#x}") }
+            // The assembler also has inline constants for bf16, which are not used here.
+            if is_inline || kind == Kind::Bf16x2 { write!(f, "lit({literal:#x})") } else { write!(f, "{literal:#x}") }
         } else if operand.code() == INVERSE_TWO_PI && is_wide {
             f.write_str("0.15915494309189532")
         } else if let Some(base) = chip.flat_scratch().filter(|base| operand.dwords() <= 2 && base.overlaps(operand)) {
