@@ -7,6 +7,7 @@ use crate::shape::Address;
 use crate::{Chip, Features, Format, Generation, Inst, OpFlags, Operand};
 
 /// Appends the words of `inst`, whose operands have the generation's own codes.
+#[inline]
 pub(super) fn encode(chip: &Chip, inst: &Inst, words: &mut Vec<u32>) -> Result<(), &'static str> {
     let (info, layout) = (inst.op.info(), Layout::of(chip.generation));
     let (header, number) = (header(chip.generation, info.format), info.number(chip.generation));
@@ -57,11 +58,13 @@ fn code_or(operand: Operand, absent: u16) -> u16 {
     if operand.is_none() { absent } else { operand.code() }
 }
 
+#[inline]
 fn register_bytes(registers: [Operand; 4]) -> u128 {
     REGISTER_BYTES.iter().zip(registers).map(|(field, register)| field.put(register.code())).sum()
 }
 
 /// The fields, and GFX7's literal offset.
+#[inline]
 fn scalar(layout: &Layout, inst: &Inst) -> Result<(u128, Option<u32>), &'static str> {
     let (at, fields, [base, register, ..]) = (&layout.scalar, inst.memory(), inst.src);
     let common = at.data.put(inst.dst[0].code()) | at.base_pair.put(base.code() / 2) | at.cache.put(fields.cache);
@@ -84,6 +87,7 @@ fn scalar(layout: &Layout, inst: &Inst) -> Result<(u128, Option<u32>), &'static 
     Ok((common | offsets, None))
 }
 
+#[inline]
 fn shared(chip: &Chip, layout: &Layout, inst: &Inst) -> u128 {
     let (fields, [first, second]) = (inst.memory(), inst.op.ds_data_slots(chip.generation));
     register_bytes([inst.src[0], inst.src[first], inst.src[second], inst.dst[0]])
@@ -91,6 +95,7 @@ fn shared(chip: &Chip, layout: &Layout, inst: &Inst) -> u128 {
         | layout.gds.put(fields.gds)
 }
 
+#[inline]
 fn buffer(chip: &Chip, layout: &Layout, inst: &Inst) -> Result<u128, &'static str> {
     let (at, fields, [descriptor, address, soffset, stored, ..]) = (&layout.buffer, inst.memory(), inst.src);
     let zero = if chip.supports(Features::NULL_SGPR) { layout.off } else { Operand::int(0).code() };
@@ -137,6 +142,7 @@ fn export(layout: &Layout, inst: &Inst) -> u128 {
         | layout.export_valid_mask.put(fields.valid_mask)
 }
 
+#[inline]
 fn flat(chip: &Chip, layout: &Layout, inst: &Inst) -> u128 {
     let (at, fields, [address, scalar, stored, ..]) = (&layout.flat, inst.memory(), inst.src);
     let format = inst.op.info().format;
