@@ -22,6 +22,9 @@ pub const DRAW_SHADERS: &[&[u8]] = draw_shaders!(
     "views.frag"
 );
 
+/// One GPU of each generation that wavec compiles for.
+const CHIPS: &[&Chip] = &[Chip::GFX1100];
+
 thread_local! {
     /// Kept from input to input, as a driver keeps it, so that what an error leaves behind is tested too.
     static COMPILER: RefCell<Compiler> = RefCell::default();
@@ -29,7 +32,7 @@ thread_local! {
 
 /// `choice` picks the GPU, the wave size and the register limits. A few leave the validators off, as users do.
 pub fn options(choice: u8) -> Options {
-    let mut options = Options::new(Chip::ALL[usize::from(choice >> 2) % Chip::ALL.len()]);
+    let mut options = Options::new(CHIPS[usize::from(choice >> 2) % CHIPS.len()]);
     options.wave = if choice & 1 == 0 { WaveSize::W64 } else { WaveSize::W32 };
     options.debug.validate = choice < 0xe0;
     options.debug.max_vgprs = (choice & 2 != 0).then_some(32);

@@ -85,6 +85,11 @@ impl Case {
         })
     }
 
+    /// The files of its shaders, buffers and images.
+    pub fn input_files(&self) -> impl Iterator<Item = &Path> {
+        self.shaders.iter().map(|shader| &shader.file).chain(&self.resources.files).map(PathBuf::as_path)
+    }
+
     /// The state of the draw; `None` for a dispatch.
     pub fn draw_state(&self) -> Option<&DrawState> {
         self.draw.as_ref().map(|(state, _)| state)

@@ -6,7 +6,7 @@ use crate::schema::{self, Sampler, View};
 use crate::{DescriptorKind, Outputs};
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use wavec_sim::Memory;
 
 /// The most bytes that the buffers and images of a case may have together.
@@ -57,6 +57,8 @@ pub(crate) struct Resources {
     images: BTreeMap<String, ImageView>,
     pub scenes: Scenes,
     bytes: u64,
+    /// The files that were read.
+    pub files: Vec<PathBuf>,
     /// By set, binding and element.
     pub bound: BTreeMap<[u32; 3], Bound>,
 }
@@ -122,6 +124,7 @@ impl Resources {
         }
         // Each starts just below a multiple of 4 GiB, so that a lost carry gives a wild address.
         let address = ((self.by_name.len() as u64 + 1) << 34) - 256;
+        self.files.extend(file.map(PathBuf::from));
         self.bytes += bytes.len() as u64;
         self.by_name.insert(name.into(), Resource { address, bytes });
         Ok(())

@@ -92,6 +92,7 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.emit == Emit::Hsaco {
         options.abi = Abi::Hsa;
     }
+    files::spare_inputs(arguments.output.clone(), [&*arguments.file])?;
     let input = files::read(&arguments.file)?;
     let source = files::source(&arguments.file, &input)?;
     let bytes =

@@ -1,6 +1,7 @@
 //! Reading input, and writing output so that a failure leaves existing files as they were.
 
 use crate::failure::Failure;
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -31,6 +32,18 @@ pub fn print(bytes: &[u8]) -> Result<(), Failure> {
         .write_all(bytes)
         .and_then(|()| output.flush())
         .map_err(|cause| write_failure("standard output".as_ref(), &cause))
+}
+
+/// Refuses to write to a file that the command reads.
+pub fn spare_inputs<'a>(
+    outputs: impl IntoIterator<Item = PathBuf>,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<(), Failure> {
+    let inputs: HashSet<_> = inputs.into_iter().filter(|input| input.is_file()).flat_map(fs::canonicalize).collect();
+    match outputs.into_iter().find(|output| fs::canonicalize(output).is_ok_and(|place| inputs.contains(&place))) {
+        Some(output) => Err(Failure::refused(&output, "this is an input, and the output would replace it")),
+        None => Ok(()),
+    }
 }
 
 /// Writes all the files beside their places, and only then moves them in.

@@ -43,6 +43,7 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     }
     let mut options = arguments.compilation.options();
     options.debug.validate = true;
+    let inputs: Vec<_> = case.input_files().map(PathBuf::from).collect();
     let outputs = match &arguments.peer {
         Some(peer) => peer::run(peer, &case.with_radv_scenes(), &arguments.compilation)?,
         None if arguments.hsaco => {
@@ -60,8 +61,10 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
             .run(&program(compile(&case.shaders[0], &options)?).map_err(|failure| failure.in_file(&arguments.case))?),
     };
     let outputs = outputs.map_err(failure)?;
+    let place = |name: &String| arguments.out.join(format!("{name}.bin"));
+    files::spare_inputs(outputs.keys().map(place), inputs.iter().map(PathBuf::as_path))?;
     files::create_folder(&arguments.out)?;
-    files::write(outputs.iter().map(|(name, bytes)| (arguments.out.join(format!("{name}.bin")), &bytes[..])))
+    files::write(outputs.iter().map(|(name, bytes)| (place(name), &bytes[..])))
 }
 
 pub fn compile(shader: &wavec_cases::Shader, options: &Options) -> Result<Shader, Failure> {

@@ -9,7 +9,7 @@ fn wrong_usage_is_status_2() {
     for (line, message) in [
         ("", "Usage"),
         ("compile shader.spv", "--target"),
-        ("compile shader.spv --target gfx1", "gfx1100"),
+        ("compile shader.spv --target gfx1", "wavec targets"),
         ("compile shader.spv --target gfx1100 --wave 16", "32, 64"),
         ("compile shader.spv --target gfx1100 --spec 1=one", "not a number"),
         ("compile shader.spv --target gfx1100 --skip all", "if-conversion"),

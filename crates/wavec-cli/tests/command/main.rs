@@ -1,6 +1,7 @@
 //! The command, as its users run it.
 
 mod failures;
+mod outputs;
 mod results;
 
 use std::fs;

@@ -1,0 +1,62 @@
+//! An output file is replaced whole or not at all.
+
+use super::Folder;
+use std::process::Command;
+
+const COMPILE: &str = "compile shader.spv --target gfx1100 -o out.bin";
+const RUN: &str = "run case.json --target gfx1100 --out .";
+
+/// With a case that writes a small `a.bin`, and then a large `out.bin`. Both files exist already.
+fn folder(first_buffer: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("shader.spv", include_bytes!("../../../../examples/collatz.spv"));
+    let case = r#"{"shaders": [{"file": "shader.spv"}], "dispatch": [1, 1, 1],
+        "buffers": {"a": FIRST, "out": {"size": 65536}},
+        "bindings": [{"set": 0, "binding": 0, "type": "STORAGE_BUFFER", "buffer": "out"}]}"#;
+    folder.write("case.json", case.replace("FIRST", first_buffer));
+    folder.write("a.bin", "precious");
+    folder.write("out.bin", "precious");
+    folder
+}
+
+#[track_caller]
+fn assert_untouched(folder: &Folder) {
+    assert_eq!(["a.bin", "out.bin"].map(|name| folder.read(name).unwrap()), [b"precious"; 2]);
+}
+
+/// A limit on the size of files stops the command in the middle of a write: by a signal, or if that is ignored, by an
+/// error.
+#[cfg(unix)]
+#[test]
+fn a_write_that_is_cut_short_leaves_the_old_files() {
+    for line in [&format!("{COMPILE} --emit hsaco"), RUN] {
+        for (trap, status) in [("", None), ("trap '' XFSZ;", Some(1))] {
+            let folder = folder(r#"{"size": 4}"#);
+            let script = format!(r#"{trap} ulimit -c 0; ulimit -f 1; exec "$0" {line}"#);
+            let mut shell = Command::new("sh");
+            let output = shell.args(["-c", &script, env!("CARGO_BIN_EXE_wavec")]).current_dir(&folder.0).output();
+            assert_eq!(output.unwrap().status.code(), status, "{script}");
+            assert_untouched(&folder);
+            folder.expect(line, 0, "");
+            assert!(folder.read("out.bin").unwrap().len() > 1024);
+        }
+    }
+}
+
+#[test]
+fn a_refused_shader_leaves_the_old_files() {
+    let folder = folder(r#"{"size": 4}"#);
+    folder.write("shader.spv", "#version 460\n");
+    for line in [COMPILE, RUN] {
+        folder.expect(line, 1, "shader.spv: ");
+        assert_untouched(&folder);
+    }
+}
+
+#[test]
+fn an_input_is_not_replaced() {
+    let folder = folder(r#"{"file": "a.bin"}"#);
+    folder.expect("compile shader.spv --target gfx1100 -o ./shader.spv", 1, "shader.spv: this is an input");
+    folder.expect(RUN, 1, "a.bin: this is an input");
+    assert_untouched(&folder);
+}
