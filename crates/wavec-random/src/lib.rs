@@ -1,12 +1,13 @@
 //! Random programs, compiled by wavec, run on the emulator and checked against an interpreter.
 //!
 //! A seed decides a program, its inputs and the compiler's options. Programs have no undefined
-//! behaviour, and their float arithmetic is exact, so there is one right result.
+//! behaviour, and their float arithmetic is exact or correctly rounded, so there is one right result.
 
 mod assemble;
 mod damage;
 mod generate;
 mod interpret;
+mod launch;
 mod program;
 mod run;
 mod shrink;
@@ -24,7 +25,7 @@ pub struct Failure {
 }
 
 /// Tries one seed. A program that fails is shrunk.
-pub fn check(seed: u64, compiler: &mut wavec::Compiler) -> Result<(), Box<Failure>> {
-    let trial = Trial::new(seed);
+pub fn check(seed: u64, chip: &'static wavec::Chip, compiler: &mut wavec::Compiler) -> Result<(), Box<Failure>> {
+    let trial = Trial::new(seed, chip);
     trial.run(compiler).map_err(|reason| Box::new(shrink::shrink(Failure { reason, trial }, compiler)))
 }

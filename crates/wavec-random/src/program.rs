@@ -1,12 +1,31 @@
 //! The programs that are generated: statements over typed scalar variables.
 
+use spirv::{GlslStd450Op, GroupOperation, Op};
+use std::cell::Cell;
+
 /// The words of the input buffer.
 pub const INPUT_WORDS: u32 = 128;
 /// The words that each invocation has to itself in the output buffer and in workgroup memory.
 pub const OUTPUT_WORDS: u32 = 32;
 pub const SHARED_WORDS: u32 = 8;
 pub const PUSH_WORDS: u32 = 20;
-pub const GROUPS: u32 = 2;
+/// The atomics whose order does not matter. Each has [`WORDS_PER_TOTAL`] words of the totals.
+pub const COMMUTING: [Op; 8] = [
+    Op::AtomicIAdd,
+    Op::AtomicUMin,
+    Op::AtomicUMax,
+    Op::AtomicSMin,
+    Op::AtomicSMax,
+    Op::AtomicAnd,
+    Op::AtomicOr,
+    Op::AtomicXor,
+];
+pub const WORDS_PER_TOTAL: u32 = 4;
+/// The word after those, which hands out tickets.
+pub const TICKET_WORD: u32 = COMMUTING.len() as u32 * WORDS_PER_TOTAL;
+pub const TOTAL_WORDS: u32 = TICKET_WORD + 2;
+/// The width and the height of a fragment shader's target. Its pixels, row by row, are the invocations.
+pub const EXTENT: [u32; 2] = [16, 8];
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
 pub enum Type {
@@ -29,7 +48,17 @@ impl Type {
     }
 
     pub fn is_float(self) -> bool {
-        Self::FLOATS.contains(&self)
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
+    }
+
+    /// The integer type of a float's width.
+    pub fn of_bits(self) -> Self {
+        Self::INTEGERS[self.bits().ilog2() as usize - 3]
+    }
+
+    /// A small number as this type holds it.
+    pub fn number(self, value: i64) -> u64 {
+        if self.is_float() { (value as f64).to_bits() } else { value.cast_unsigned() }
     }
 }
 
@@ -39,8 +68,13 @@ pub enum Memory {
     /// The invocation's own part.
     Output,
     Shared,
+    /// The words that all invocations change with atomics: at the end of the output, and in workgroup memory.
+    Totals,
+    SharedTotals,
     /// A private array, by its index.
     Array(usize),
+    /// The four words of a fragment shader's output, which start as zeros.
+    Color,
 }
 
 /// An element of a memory, seen as an array of `ty`: `(index & mask) + first`.
@@ -53,29 +87,90 @@ pub struct Place {
     pub first: u32,
 }
 
+impl Place {
+    pub fn word(memory: Memory, first: u32) -> Self {
+        Self { memory, ty: Type::U32, index: word(0).into(), mask: 0, first }
+    }
+}
+
+/// A derivative, a quad operation or a shuffle.
+#[derive(Clone, Debug)]
+pub struct Across {
+    pub op: Op,
+    pub ty: Type,
+    pub operand: Expression,
+    /// The lane, the direction or the mask, if the operation takes one.
+    pub argument: Option<u32>,
+    /// The interpreter has seen it read an inactive lane, so it stands for just its operand.
+    pub is_undefined: Cell<bool>,
+}
+
 #[derive(Clone, Debug)]
 pub enum Expression {
-    /// A float is given as the integer that it equals.
+    /// A float of any width is given as the bits of the `f64` that it equals.
     Literal(Type, u64),
     Variable(usize),
     /// The index in the workgroup, and that of the workgroup.
     Invocation,
     Group,
+    IsHelper,
     Push(u32),
     Load(Place),
-    /// A SPIR-V instruction, with its result's type.
-    Core(spirv::Op, Type, Vec<Expression>),
-    Glsl(spirv::GlslStd450Op, Type, Vec<Expression>),
+    /// A SPIR-V instruction, with its result's type. Of a pair of results it is the second. The bits of a NaN are zero.
+    Core(Op, Type, Vec<Expression>),
+    Glsl(GlslStd450Op, Type, Vec<Expression>),
     /// An arithmetic subgroup instruction, or a vote.
-    Subgroup(spirv::Op, spirv::GroupOperation, Type, Box<Expression>),
+    Subgroup(Op, GroupOperation, Type, Box<Expression>),
+    Across(Box<Across>),
+    /// The component that an index, modulo their number, picks of a vector.
+    Pick(Type, Box<Expression>, Vec<Expression>),
+}
+
+pub fn word(value: u32) -> Expression {
+    Expression::Literal(Type::U32, value.into())
+}
+
+impl Expression {
+    /// `variable` gives the type of a variable.
+    pub fn ty(&self, variable: impl Fn(usize) -> Type) -> Type {
+        match self {
+            Self::Literal(ty, _) | Self::Core(_, ty, _) | Self::Glsl(_, ty, _) => *ty,
+            Self::Subgroup(_, _, ty, _) | Self::Pick(ty, ..) => *ty,
+            Self::Variable(index) => variable(*index),
+            Self::Invocation | Self::Group | Self::Push(_) => Type::U32,
+            Self::IsHelper => Type::Bool,
+            Self::Load(place) => place.ty,
+            Self::Across(across) => across.ty,
+        }
+    }
+
+    pub fn for_each_operand(&mut self, mut visit: impl FnMut(&mut Self)) {
+        match self {
+            Self::Core(_, _, operands) | Self::Glsl(_, _, operands) => operands.iter_mut().for_each(visit),
+            Self::Pick(_, index, components) => components.iter_mut().chain([&mut **index]).for_each(visit),
+            Self::Subgroup(.., operand) => visit(operand),
+            Self::Across(across) => visit(&mut across.operand),
+            Self::Load(place) => visit(&mut place.index),
+            _ => {}
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub enum Statement {
     Assign(usize, Expression),
+    /// Assigns the components of a vector. What all of them do alike is done to vectors.
+    AssignVector(Vec<usize>, Vec<Expression>),
     Store(Place, Expression),
-    /// Adds to the last word of the output buffer.
-    AtomicAdd(Expression),
+    /// The old value goes to `result`, or zero in a helper. A comparator follows the value in `operands`.
+    Atomic {
+        op: Op,
+        place: Place,
+        operands: Vec<Expression>,
+        result: Option<usize>,
+    },
+    /// Takes the next number from one of the totals, and adds its square to the first in the output.
+    Ticket(Memory),
     If(Expression, Vec<Statement>, Vec<Statement>),
     /// Counts a variable up from 0 while it is below a bound, which is tested first or last.
     Loop {
@@ -89,15 +184,25 @@ pub enum Statement {
     Break,
     Continue,
     Return(Expression),
+    Demote,
+    Terminate,
     Call(usize, usize, Vec<Expression>),
-    /// Between two barriers, reads a word of workgroup memory of the invocation that many further on.
+    /// Between two barriers, reads a word as the invocation that many further on would.
     Exchange {
         variable: usize,
+        memory: Memory,
         distance: u32,
         word: u32,
     },
     /// Runs the callable shader on a `U32` variable: it becomes `3 * x + 1`.
     Callable(usize),
+}
+
+impl Statement {
+    /// Whether no invocation goes on to the next statement.
+    pub fn leaves(&self) -> bool {
+        matches!(self, Self::Break | Self::Continue | Self::Return(_) | Self::Terminate)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -109,23 +214,55 @@ pub struct Function {
     pub body: Vec<Statement>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Stage {
+    Compute,
+    /// Its rows are its workgroups.
+    RayGeneration,
+    Fragment {
+        /// A triangle covers the pixels whose coordinates have a smaller sum than this.
+        diagonal: u32,
+        /// The shader finds its pixel from a varying, not from `FragCoord`.
+        interpolates: bool,
+        reconverges_maximally: bool,
+    },
+}
+
 #[derive(Clone, Debug)]
 pub struct Program {
-    /// Whether it is a ray generation shader, whose rows are its workgroups, or a compute shader.
-    pub is_ray_generation: bool,
+    pub stage: Stage,
     pub invocations: u32,
+    /// Floats take any value, and the module asks for IEEE's results. Otherwise they are small integers, whose
+    /// arithmetic is exact however it is fused or reordered.
+    pub has_strict_floats: bool,
+    /// The output buffer is `Coherent`, so that invocations can read each other's parts.
+    pub shares_output: bool,
     /// The type and the length, a power of two, of each private array. They start as zeros.
     pub arrays: Vec<(Type, u32)>,
     /// The last is the entry point. Each calls only earlier ones.
     pub functions: Vec<Function>,
 }
 
-/// What a variable that is not a parameter starts as.
-pub fn initial_value(ty: Type, variable: usize) -> u64 {
-    variable as u64 % if ty == Type::Bool { 2 } else { 4 }
+impl Program {
+    pub fn is_fragment(&self) -> bool {
+        matches!(self.stage, Stage::Fragment { .. })
+    }
+
+    pub fn groups(&self) -> u32 {
+        if self.is_fragment() { 1 } else { 2 }
+    }
+
+    /// The word of the output buffer at which the totals follow the invocations' parts.
+    pub fn first_total(&self) -> u32 {
+        self.groups() * self.invocations * OUTPUT_WORDS
+    }
+
+    pub fn output_words(&self) -> u32 {
+        self.first_total() + TOTAL_WORDS
+    }
 }
 
-/// The size of the output buffer: each invocation's part, and then the sum of the atomics.
-pub fn output_words(program: &Program) -> u32 {
-    GROUPS * program.invocations * OUTPUT_WORDS + 2
+/// What a variable that is not a parameter starts as.
+pub fn initial_value(ty: Type, variable: usize) -> u64 {
+    ty.number(variable as i64 % if ty == Type::Bool { 2 } else { 4 })
 }

@@ -14,20 +14,11 @@ impl Cursor {
 
     /// Replaces an operation by a constant.
     fn visit_expression(&self, expression: &mut Expression) {
-        match expression {
-            Expression::Core(_, ty, _) | Expression::Glsl(_, ty, _) | Expression::Subgroup(_, _, ty, _)
-                if self.is_here() =>
-            {
-                *expression = Expression::Literal(*ty, 1);
-            }
-            Expression::Load(place) if self.is_here() => *expression = Expression::Literal(place.ty, 1),
-            Expression::Core(_, _, operands) | Expression::Glsl(_, _, operands) => {
-                operands.iter_mut().for_each(|operand| self.visit_expression(operand));
-            }
-            Expression::Subgroup(.., operand) => self.visit_expression(operand),
-            Expression::Load(place) => self.visit_expression(&mut place.index),
-            _ => {}
+        if !matches!(expression, Expression::Literal(..) | Expression::Variable(_)) && self.is_here() {
+            let ty = expression.ty(|_| unreachable!("it is no variable"));
+            *expression = Expression::Literal(ty, ty.number(1));
         }
+        expression.for_each_operand(|operand| self.visit_expression(operand));
     }
 
     /// Removes a statement, or puts an `If`'s first arm in its place. The last `kept` ones stay.
@@ -49,11 +40,13 @@ impl Cursor {
                 }
                 Statement::Loop { body, .. } => self.visit_block(body, 0),
                 Statement::Switch(_, cases) => cases.iter_mut().for_each(|case| self.visit_block(case, 0)),
-                Statement::Assign(_, value)
-                | Statement::Store(_, value)
-                | Statement::AtomicAdd(value)
-                | Statement::Return(value) => {
+                Statement::Assign(_, value) | Statement::Store(_, value) | Statement::Return(value) => {
                     self.visit_expression(value);
+                }
+                Statement::AssignVector(_, values)
+                | Statement::Call(_, _, values)
+                | Statement::Atomic { operands: values, .. } => {
+                    values.iter_mut().for_each(|value| self.visit_expression(value));
                 }
                 _ => {}
             }

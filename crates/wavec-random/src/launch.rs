@@ -1,0 +1,170 @@
+//! Runs compiled shaders on the emulator, as a small driver would.
+
+use crate::interpret::Data;
+use crate::program::{EXTENT, Program};
+use std::error::Error;
+use wavec::Shader;
+use wavec::abi::{self, UserSgpr};
+use wavec_sim::{ColorTarget, Dispatch, Draw, Framebuffer, Launch, Memory, Number, POISON, TexelFormat};
+
+const SHORT_ADDRESSES: u64 = 0xffff_8000_0000_0000;
+const SET: u64 = SHORT_ADDRESSES + 0x1000;
+const SET_TABLE: u64 = SHORT_ADDRESSES + 0x2000;
+const PUSH: u64 = SHORT_ADDRESSES + 0x3000;
+/// Soon after its start the code crosses a multiple of 4 GiB, so that addresses in it need their carries.
+const CODE: u64 = (1 << 36) - 0x400;
+const INPUT: u64 = 2 << 36;
+const OUTPUT: u64 = 3 << 36;
+const HANDLES: u64 = 4 << 36;
+const DISPATCH: u64 = 5 << 36;
+const VERTEX_CODE: u64 = 6 << 36;
+const RING_TABLE: u64 = 7 << 36;
+const RING: u64 = 8 << 36;
+const COLORS: u64 = 9 << 36;
+/// Where the vertex shader finds the attribute ring's descriptor in its table.
+const RING_ENTRY: u64 = 160;
+const RAW_BUFFER: u32 = 0x3001_6fac;
+const CHANNELS_IN_ORDER: u32 = 0o7654;
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+pub fn bytes(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
+fn long_words(longs: impl IntoIterator<Item = u64>) -> Vec<u8> {
+    longs.into_iter().flat_map(u64::to_le_bytes).collect()
+}
+
+/// A GPU with a program's code and data in its memory.
+pub struct Device<'a> {
+    program: &'a Program,
+    shader: &'a Shader,
+    push: Vec<u32>,
+    adversary: Option<u64>,
+    memory: Memory,
+}
+
+impl<'a> Device<'a> {
+    pub fn new(program: &'a Program, shader: &'a Shader, data: Data, adversary: u64) -> Outcome<Self> {
+        let Data { input, push, output, colors } = data;
+        let mut memory = Memory::default();
+        let descriptor = |address: u64, size: usize| [address as u32, (address >> 32) as u32, size as u32, RAW_BUFFER];
+        memory
+            .map_read_only(SET, bytes([descriptor(INPUT, input.len()), descriptor(OUTPUT, output.len())].concat()))?;
+        memory.map_read_only(SET_TABLE, bytes([SET as u32]))?;
+        memory.map_read_only(PUSH, bytes(push.iter().copied()))?;
+        memory.map_read_only(CODE, shader.code.clone())?;
+        memory.map_read_only(INPUT, input)?;
+        memory.map(OUTPUT, output)?;
+        memory.map(COLORS, colors)?;
+        Ok(Self { program, shader, push, adversary: Some(adversary), memory })
+    }
+
+    /// The output buffer and the colours.
+    pub fn results(&self) -> [&[u8]; 2] {
+        [OUTPUT, COLORS].map(|address| self.memory.bytes_from(address).unwrap_or_default())
+    }
+
+    fn user_sgprs(&self, shader: &Shader) -> Vec<u32> {
+        let value = |sgpr: &UserSgpr| match *sgpr {
+            UserSgpr::Set(_) => SET as u32,
+            UserSgpr::SetTable => SET_TABLE as u32,
+            UserSgpr::PushAddress => PUSH as u32,
+            UserSgpr::Push(offset) => self.push[offset as usize / 4],
+            UserSgpr::RayDispatch(word) => (DISPATCH >> (32 * word)) as u32,
+            UserSgpr::BaseVertex => 0,
+            _ => POISON,
+        };
+        shader.user_sgprs.iter().map(value).collect()
+    }
+
+    pub fn dispatch(&mut self) -> Outcome<()> {
+        let Self { program, shader, adversary, .. } = *self;
+        let abi::Launch::Compute(launch) = &shader.launch else {
+            return Err("it is not launched as a compute shader".into());
+        };
+        let mut groups = [program.groups(), 1, 1];
+        if let Some(ray) = &shader.ray {
+            let handles =
+                ray.groups.iter().flat_map(|group| [group[0].map_or(0, |offset| CODE + u64::from(offset)), 0, 0, 0]);
+            let tables = long_words([HANDLES, 32, 0, 0, 0, 0, 0, 0, HANDLES + 32, 32, 32]);
+            self.memory.map_read_only(HANDLES, long_words(handles))?;
+            self.memory
+                .map_read_only(DISPATCH, [tables, bytes([program.invocations, program.groups(), 1])].concat())?;
+            groups = [program.invocations.div_ceil(launch.workgroup_size[0]), 1, 1];
+        }
+        let dispatch = Dispatch {
+            rsrc: launch.rsrc,
+            user_sgprs: self.user_sgprs(shader),
+            workgroup: launch.workgroup_size,
+            groups,
+            scratch_per_wave: shader.scratch_per_wave,
+            adversary,
+            ..Dispatch::new(shader.chip, shader.wave, CODE)
+        };
+        dispatch.run(&mut self.memory)?;
+        Ok(())
+    }
+
+    fn launch<R>(&self, shader: &Shader, entry: u64, registers: R) -> Launch<R> {
+        Launch { entry, registers, user_sgprs: self.user_sgprs(shader), scratch_per_wave: shader.scratch_per_wave }
+    }
+
+    /// Draws one triangle.
+    pub fn draw(&mut self, vertex: &Shader) -> Outcome<()> {
+        let (abi::Launch::Vertex(vertices), abi::Launch::Fragment(pixels)) = (&vertex.launch, &self.shader.launch)
+        else {
+            return Err("they are not launched as a vertex and a fragment shader".into());
+        };
+        // Swizzled in 16 bytes of 32 records, and of four floats.
+        let ring = [0, (RING >> 32) as u32 | 3 << 30, Draw::RING_BYTES as u32, CHANNELS_IN_ORDER | 63 << 12 | 2 << 21];
+        self.memory.map_read_only(RING_TABLE + RING_ENTRY, bytes(ring))?;
+        self.memory.map(RING, vec![0; Draw::RING_BYTES])?;
+        self.memory.map_read_only(VERTEX_CODE, vertex.code.clone())?;
+        let mut framebuffer = Framebuffer { extent: EXTENT, ..Framebuffer::default() };
+        let format = TexelFormat { widths: [32; 4], number: Number::Uint };
+        framebuffer.colors[0] =
+            Some(ColorTarget { address: COLORS, format, swizzle: CHANNELS_IN_ORDER, write_mask: 0xf });
+        let draw = Draw {
+            vertex: self.launch(vertex, VERTEX_CODE, vertex_registers(vertices.registers)),
+            vertex_pointer: RING_TABLE,
+            ring: RING,
+            pixel: self.launch(self.shader, CODE, pixel_registers(pixels.registers)),
+            spi_ps_input_cntl: pixels.spi_ps_input_cntl(vertices),
+            framebuffer,
+            adversary: self.adversary,
+            ..Draw::new(vertex.chip)
+        };
+        draw.run(&mut self.memory)?;
+        Ok(())
+    }
+}
+
+fn vertex_registers(registers: abi::VertexRegisters) -> wavec_sim::VertexRegisters {
+    wavec_sim::VertexRegisters {
+        spi_shader_pgm_rsrc1_gs: registers.spi_shader_pgm_rsrc1_gs,
+        spi_shader_pgm_rsrc2_gs: registers.spi_shader_pgm_rsrc2_gs,
+        vgt_shader_stages_en: registers.vgt_shader_stages_en,
+        vgt_primitiveid_en: registers.vgt_primitiveid_en,
+        ge_cntl: registers.ge_cntl,
+        ge_max_output_per_subgroup: registers.ge_max_output_per_subgroup,
+        spi_vs_out_config: registers.spi_vs_out_config,
+        spi_shader_pos_format: registers.spi_shader_pos_format,
+        pa_cl_vs_out_cntl: registers.pa_cl_vs_out_cntl,
+    }
+}
+
+fn pixel_registers(registers: abi::PixelRegisters) -> wavec_sim::PixelRegisters {
+    wavec_sim::PixelRegisters {
+        spi_shader_pgm_rsrc1_ps: registers.spi_shader_pgm_rsrc1_ps,
+        spi_shader_pgm_rsrc2_ps: registers.spi_shader_pgm_rsrc2_ps,
+        spi_ps_input_ena: registers.spi_ps_input_ena,
+        spi_ps_input_addr: registers.spi_ps_input_addr,
+        spi_ps_in_control: registers.spi_ps_in_control,
+        spi_shader_col_format: registers.exports.spi_shader_col_format,
+        spi_shader_z_format: registers.exports.spi_shader_z_format,
+        cb_shader_mask: registers.exports.cb_shader_mask,
+        db_shader_control: registers.db_shader_control,
+    }
+}
