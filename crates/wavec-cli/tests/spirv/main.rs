@@ -8,3 +8,5 @@ mod known_faults;
 mod memory;
 mod refusals;
 mod rig;
+mod sweep;
+mod waves;

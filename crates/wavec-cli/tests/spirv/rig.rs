@@ -11,7 +11,7 @@ pub const LANES: usize = 64;
 /// A workgroup has one buffer, `%data`, with four words for each invocation.
 const PRELUDE: &str = r#"
     Capability Shader; Capability Int64; %glsl = ExtInstImport "GLSL.std.450"; MemoryModel 0 1
-    EntryPoint GLCompute %main "main" %index %data; ExecutionMode %main LocalSize 64 1 1
+    EntryPoint GLCompute %main "main" %index %data
     %void = TypeVoid; %bool = TypeBool; %u32 = TypeInt 32 0; %u64 = TypeInt 64 0; %f32 = TypeFloat 32
     %uvec2 = TypeVector %u32 2; %uvec4 = TypeVector %u32 4; %true = ConstantTrue %bool; %false = ConstantFalse %bool
     %local = TypePointer Function %u32; %word = TypePointer StorageBuffer %u32; %row = TypePointer StorageBuffer %uvec4
@@ -26,11 +26,17 @@ const PRELUDE: &str = r#"
 /// words as `%a` to `%d`, and gives `%result`, which replaces `%a`, or `%results`, which replace all.
 /// Other functions follow `FunctionEnd`.
 pub fn module(body: &str) -> Vec<u8> {
+    module_of_size(body, LANES)
+}
+
+/// Like [`module`], with another number of invocations.
+pub fn module_of_size(body: &str, invocations: usize) -> Vec<u8> {
     let (body, functions) = body.split_once("FunctionEnd").unwrap_or((body, ""));
     let (variables, code) = body.split_at(body.rfind(" Function\n").map_or(0, |end| end + " Function\n".len()));
     let results = if code.contains("%results") { "%results" } else { "(CompositeInsert %uvec4 %result %words 0)" };
     assemble(&format!(
-        "{PRELUDE}; %main = Function %void 0 (TypeFunction %void); %entry: {variables}
+        "{PRELUDE}; ExecutionMode %main LocalSize {invocations} 1 1
+        %main = Function %void 0 (TypeFunction %void); %entry: {variables}
         %lane = Load %u32 %index; %own = AccessChain %row %data 0u %lane; %words = Load %uvec4 %own
         %a = CompositeExtract %u32 %words 0; %b = CompositeExtract %u32 %words 1
         %c = CompositeExtract %u32 %words 2; %d = CompositeExtract %u32 %words 3
@@ -74,12 +80,23 @@ pub fn run(body: &str, inputs: &[[u32; 4]], wave: u32) -> Vec<[u32; 4]> {
 
 /// Like [`run`], with an array of more buffers at binding 1.
 pub fn run_with_buffers(body: &str, inputs: &[[u32; 4]], wave: u32, others: &[Vec<u32>]) -> Vec<[u32; 4]> {
+    run_module(module(body), inputs, others, 1, &format!("--wave {wave} --adversary 1"))
+}
+
+/// The buffer after a dispatch of `groups` workgroups, with more `flags` for the command.
+pub fn run_module(
+    module: Vec<u8>,
+    inputs: &[[u32; 4]],
+    others: &[Vec<u32>],
+    groups: u32,
+    flags: &str,
+) -> Vec<[u32; 4]> {
     let folder = tempfile::tempdir().unwrap();
     let mut case = json!({
         "shaders": [{"file": "shader.spv"}],
         "buffers": {"data": {"file": "in.bin"}},
         "bindings": [{"set": 0, "binding": 0, "type": "STORAGE_BUFFER", "buffer": "data"}],
-        "dispatch": [1, 1, 1],
+        "dispatch": [groups, 1, 1],
     });
     let to_bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
     for (element, words) in others.iter().enumerate() {
@@ -90,11 +107,10 @@ pub fn run_with_buffers(body: &str, inputs: &[[u32; 4]], wave: u32, others: &[Ve
         case["bindings"].as_array_mut().unwrap().push(binding);
     }
     let bytes = to_bytes(inputs.as_flattened());
-    for (name, bytes) in [("case.json", case.to_string().into_bytes()), ("shader.spv", module(body)), ("in.bin", bytes)]
-    {
+    for (name, bytes) in [("case.json", case.to_string().into_bytes()), ("shader.spv", module), ("in.bin", bytes)] {
         fs::write(folder.path().join(name), bytes).unwrap();
     }
-    let line = format!("run case.json --target gfx1100 --wave {wave} --out . --adversary 1");
+    let line = format!("run case.json --target gfx1100 --out . {flags}");
     let output = Command::new(env!("CARGO_BIN_EXE_wavec")).args(line.split(' ')).current_dir(&folder).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let bytes = fs::read(folder.path().join("data.bin")).unwrap();
