@@ -14,8 +14,11 @@ fn has_two_results(op: Op) -> bool {
     matches!(op, Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::SMulExtended)
 }
 
+/// A core instruction, or an extended one.
+type Opcode = (Op, Option<GlslStd450Op>);
+
 /// An instruction that can work on vectors, with its operands.
-fn operation(expression: &Expression) -> Option<((Op, Option<GlslStd450Op>), &[Expression])> {
+fn operation(expression: &Expression) -> Option<(Opcode, &[Expression])> {
     match expression {
         Expression::Core(op, _, operands) if is_componentwise(*op) => Some(((*op, None), operands)),
         Expression::Glsl(op, _, operands) => Some(((Op::ExtInst, Some(*op)), operands)),

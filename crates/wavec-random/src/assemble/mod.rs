@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 
 type Id = u32;
+/// An opcode, a type and operands.
+type Declaration = (u32, Option<Id>, SmallVec<[u32; 2]>);
 
 #[derive(Default)]
 struct Module {
@@ -16,8 +18,7 @@ struct Module {
     decorations: Vec<u32>,
     declarations: Vec<u32>,
     code: Vec<u32>,
-    /// By opcode, type and operands.
-    declared: FxHashMap<(u32, Option<Id>, SmallVec<[u32; 2]>), Id>,
+    declared: FxHashMap<Declaration, Id>,
     /// By [`Type`], or zero.
     scalar_types: [Id; 8],
     globals: Vec<Id>,
