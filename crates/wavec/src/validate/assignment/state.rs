@@ -58,8 +58,13 @@ impl State {
             equal.iter().take_while(move |&&(other, _)| other == old).map(|&(_, new)| new)
         };
         let after = |old: Content| renamed(Some(old)).chain((!news.contains(&old)).then_some(old));
-        for contents in self.cells.iter_mut().filter(|contents| !contents.is_empty()) {
-            *contents = contents.iter().flat_map(|&old| after(old)).collect();
+        // A bit for each temporary that is named, modulo 128, spares most cells the searches.
+        let bit = |content: Content| if let Content::Temp(temp, _) = content { 1u128 << (temp % 128) } else { 1 };
+        let named = renames.iter().fold(0, |named, &(old, new)| named | old.map_or(0, bit) | bit(new));
+        for contents in self.cells.iter_mut().filter(|contents| contents.iter().any(|&old| named & bit(old) != 0)) {
+            for old in std::mem::take(contents) {
+                if named & bit(old) == 0 { contents.push(old) } else { contents.extend(after(old)) }
+            }
         }
         self.undefined = self.undefined.iter().flat_map(|&old| after(old)).chain(renamed(None)).collect();
     }
@@ -71,7 +76,12 @@ impl State {
         self.cells.resize(self.cells.len().max(other.cells.len()), Contents::new());
         for (cell, contents) in self.cells.iter_mut().enumerate() {
             let before = contents.len();
-            contents.retain(|content| other.holds(cell, *content));
+            if contents[..] != *other.get(cell) {
+                // One register can hold hundreds of equal values, so a search through them would be quadratic.
+                let mut others = Contents::from_slice(other.get(cell));
+                others.sort_unstable();
+                contents.retain(|content| others.binary_search(content).is_ok() || other.is_undefined(*content));
+            }
             is_changed |= contents.len() < before;
             contents.extend(other.get(cell).iter().copied().filter(|content| defined.binary_search(content).is_ok()));
         }
