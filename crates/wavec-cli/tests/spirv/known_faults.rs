@@ -1,5 +1,6 @@
 //! Kinds of program that other compilers for this hardware have got wrong.
 
+use crate::assembler::assemble;
 use crate::rig::{LANES, check, check_all, count, inputs, module, options, run, run_with_buffers};
 use std::array::from_fn;
 use wavec::{Compiler, Shader};
@@ -301,4 +302,31 @@ fn a_scalar_of_the_only_arm_that_stays_is_read_without_a_phi() {
         assert!(listing(&body).contains("s_mul_i32"));
         check(&body, |[a, b, ..]| (0..a & 7).fold(b, |x, i| digest(x, SEED + i, 8)));
     }
+}
+
+/// A linear VGPR is live along the same edges as the SGPRs, but has no slot to go to.
+#[test]
+fn a_value_kept_for_a_derivative_outlasts_a_loop_that_spills_sgprs() {
+    const COUNT: u32 = 40;
+    let shader = assemble(&format!(
+        r#"Capability Shader; %glsl = ExtInstImport "GLSL.std.450"; MemoryModel 0 1
+        EntryPoint Fragment %main "main" %input %output %push; ExecutionMode %main OriginUpperLeft
+        %void = TypeVoid; %bool = TypeBool; %u32 = TypeInt 32 0; %f32 = TypeFloat 32
+        %block = TypeStruct %u32; Decorate %block Block; MemberDecorate %block 0 Offset 0
+        %push = Variable (TypePointer PushConstant %block) PushConstant
+        %input = Variable (TypePointer Input %f32) Input; Decorate %input Location 0
+        %output = Variable (TypePointer Output %f32) Output; Decorate %output Location 0
+        %main = Function %void 0 (TypeFunction %void); %entry: %root = ExtInst %f32 %glsl Sqrt (Load %f32 %input)
+        %start = CompositeExtract %u32 (Load %block %push) 0; {}
+        Branch %again; %again: %hash = Phi %u32 %start %entry %next %again; %next = CopyObject %u32 {}
+        %goes_on = ULessThan %bool %next 99u; LoopMerge %done %again 0; BranchConditional %goes_on %again %done
+        %done: %is_far = FOrdLessThan %bool (Load %f32 %input) (Bitcast %f32 %next)
+        SelectionMerge %end 0; BranchConditional %is_far %far %end
+        %far: Store %output (DPdx %f32 %root); Branch %end; %end: Return; FunctionEnd"#,
+        chain_text("link", "%start", COUNT),
+        digest_text("%hash", "link", COUNT),
+    ));
+    let mut options = options();
+    (options.debug.validate, options.debug.max_sgprs) = (true, Some(32));
+    assert!(Compiler::new().compile(&shader, &options).unwrap().registers.spilled_sgprs > 0);
 }

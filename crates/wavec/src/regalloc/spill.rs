@@ -199,6 +199,8 @@ impl Allocation<'_> {
             if excess == 0 || self.check_provisions(class).is_err() {
                 continue;
             }
+            // Linear VGPRs follow the same graph as SGPRs, and have no slots.
+            resident.retain(|&(_, temp)| self.program.class(temp) != Class::Linear);
             resident.iter_mut().for_each(|(next_use, temp)| *next_use = self.spills.next_use(*temp, self.position));
             resident.sort_unstable_by(|a, b| b.cmp(a));
             for &(_, temp) in resident.iter().take(excess).take_while(|(next_use, _)| *next_use >= back_edge) {
