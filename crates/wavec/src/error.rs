@@ -12,6 +12,7 @@ struct Details {
     kind: ErrorKind,
     message: String,
     word: Option<usize>,
+    line: Option<(String, u32)>,
 }
 
 /// Whose fault an [`Error`] is.
@@ -33,13 +34,19 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { kind, message: message.to_string(), word: None }))
+        Self(Box::new(Details { kind, message: message.to_string(), word: None, line: None }))
     }
 
     /// Names the place, unless one is named already.
     #[cold]
     pub(crate) fn at_word(mut self, word: usize) -> Self {
         self.0.word.get_or_insert(word);
+        self
+    }
+
+    #[cold]
+    pub(crate) fn at_line(mut self, file: &str, line: u32) -> Self {
+        self.0.line = Some((file.into(), line));
         self
     }
 
@@ -59,6 +66,11 @@ impl Error {
     pub fn word(&self) -> Option<usize> {
         self.0.word
     }
+
+    /// The file and the line of source that it came from, if the module has debug information.
+    pub fn source_line(&self) -> Option<(&str, u32)> {
+        self.0.line.as_ref().map(|(file, line)| (file.as_str(), *line))
+    }
 }
 
 impl From<wavec_isa::EncodeError> for Error {
@@ -70,7 +82,12 @@ impl From<wavec_isa::EncodeError> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.message)?;
-        self.0.word.map_or(Ok(()), |word| write!(f, " (at word {word}, byte {:#x})", word * 4))
+        let Some(word) = self.0.word else { return Ok(()) };
+        write!(f, " (at word {word}, byte {:#x}", word * 4)?;
+        if let Some((file, line)) = &self.0.line {
+            write!(f, ", from line {line} of {file:?}")?;
+        }
+        f.write_str(")")
     }
 }
 

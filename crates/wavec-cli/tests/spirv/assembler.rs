@@ -74,10 +74,13 @@ impl Assembler {
         }
         let is_global = op == Op::Variable && words[1] != StorageClass::Function as u32;
         if let Some(result) = result {
-            words.insert(usize::from(!op.is_type() && !matches!(op, Op::Label | Op::ExtInstImport)), result);
+            words.insert(
+                usize::from(!op.is_type() && !matches!(op, Op::Label | Op::ExtInstImport | Op::String)),
+                result,
+            );
         }
         let section = match op {
-            Op::Capability | Op::ExtInstImport | Op::MemoryModel | Op::EntryPoint | Op::ExecutionMode => 0,
+            Op::Capability | Op::ExtInstImport | Op::String | Op::MemoryModel | Op::EntryPoint | Op::ExecutionMode => 0,
             _ if op.is_annotation() => 1,
             _ if op.is_type() || op.is_constant() || is_global => 2,
             _ => 3,

@@ -40,6 +40,22 @@ fn a_refusal_names_its_cause_and_place() {
 }
 
 #[test]
+fn a_refusal_names_the_line_of_source_if_the_module_does() {
+    let line_of = |before: &str| {
+        let body = format!("%file = String \"clock.comp\"; {before}; %result = ReadClockKHR %u32 3u");
+        let error = refusal(&module(&body), &options());
+        assert_eq!(error.to_string().contains("of \"clock.comp\""), error.source_line().is_some());
+        error.source_line().map(|(_, line)| line)
+    };
+    assert_eq!(line_of("Line %file 7 1; %x = Not %u32 %a; Line %file 12 1"), Some(12));
+    assert_eq!(line_of("Line %file 7 1; NoLine"), None);
+    assert_eq!(line_of("Line %file 7 1; Branch %next; %next:"), None);
+    let debug_line = "%info = ExtInstImport \"NonSemantic.Shader.DebugInfo.100\"
+        %line = ExtInst %void %info 103 (ExtInst %void %info 35 %file) 31u 31u 0u 0u";
+    assert_eq!(line_of(debug_line), Some(31));
+}
+
+#[test]
 fn calls_that_multiply_meet_a_limit() {
     let mut body = String::from("%type = TypeFunction %u32; %result = FunctionCall %u32 %f0; FunctionEnd\n");
     for n in 0..40 {

@@ -17,6 +17,7 @@ mod memory;
 mod ops;
 mod outline;
 mod ray;
+mod source_line;
 mod stage;
 mod types;
 mod values;
@@ -31,6 +32,11 @@ type Result<T> = std::result::Result<T, Error>;
 #[derive(Default)]
 pub(crate) struct Frontend {
     reader: Reader,
+    tables: Tables,
+}
+
+#[derive(Default)]
+struct Tables {
     outline: outline::Outline,
     types: types::Types,
     values: values::Values,
@@ -64,8 +70,14 @@ struct Translator<'a> {
 impl Frontend {
     /// Translates an entry point into `builder`, which must have been reset.
     pub fn translate(&mut self, spirv: &[u8], options: &Options, builder: &mut Builder) -> Result<()> {
-        let Self { reader, outline, types, values, cells, memory, flow, io } = self;
-        let module = reader.read(spirv)?;
+        let module = self.reader.read(spirv)?;
+        self.tables.translate(module, options, builder).map_err(|error| source_line::locate(module, error))
+    }
+}
+
+impl Tables {
+    fn translate(&mut self, module: Module, options: &Options, builder: &mut Builder) -> Result<()> {
+        let Self { outline, types, values, cells, memory, flow, io } = self;
         let entry = interface::choose_entry_point(module, options)?;
         let modes = interface::Modes::of_module(module)?;
         outline.scan(module)?;
