@@ -34,6 +34,9 @@ pub struct Builder {
     pub(super) edge_conditions: Vec<Value>,
     pub(super) reachable: bool,
     pub(super) epochs: Epochs,
+    /// For each node, the first two that have it as their youngest argument. Most nodes are found
+    /// here, next to what was just made, and never touch the large table. These may be stale too.
+    pub(super) first_users: Vec<[Value; 2]>,
     numbering: Numbering,
     recent_words: RecentWords,
 }
@@ -61,6 +64,7 @@ impl Builder {
         function.scopes.clear();
         function.interface = Default::default();
         self.hidden.clear();
+        self.first_users.clear();
         self.in_scope.clear();
         self.open.clear();
         self.depths.clear();
@@ -275,7 +279,8 @@ impl Builder {
 
     #[inline]
     fn leaf(&mut self, op: Op, ty: Type, imm: u32) -> Value {
-        self.number(Node::new(op, ty, [NO; 3], imm))
+        let node = Node::new(op, ty, [NO; 3], imm);
+        self.number_hashed(numbering::hash(&node), node)
     }
 
     /// Numbers a node without simplifying it.
@@ -289,6 +294,21 @@ impl Builder {
 
     #[inline(always)]
     fn number(&mut self, node: Node) -> Value {
+        // The last field of a load is its epoch, not a value.
+        let [a, b, c] = node.args;
+        let youngest = a.max(b).max(if node.op.arity() == 3 { c } else { NO }).index();
+        for slot in 0..2 {
+            let user = self.first_users[youngest][slot];
+            let is_same = user != NO && self.function.nodes.get(user.index()) == Some(&node);
+            if is_same && !self.hidden[user.index()] {
+                return user;
+            }
+            if is_same || user == NO {
+                let value = self.append(node);
+                self.first_users[youngest][slot] = value;
+                return value;
+            }
+        }
         self.number_hashed(numbering::hash(&node), node)
     }
 
@@ -341,6 +361,7 @@ impl Builder {
         self.function.nodes.push(node);
         self.function.known_zeros.push(zeros);
         self.hidden.push(false);
+        self.first_users.push([NO; 2]);
         if node.op.class() != Class::Leaf {
             self.in_scope.push(value);
         }

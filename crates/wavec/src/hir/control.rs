@@ -220,8 +220,14 @@ impl Builder {
         self.function.scopes.truncate(to.scopes);
         self.depths.truncate(to.scopes);
         self.hidden.truncate(to.nodes);
+        self.first_users.truncate(to.nodes);
         self.in_scope.truncate(to.in_scope);
         self.reachable = true;
+    }
+
+    /// How many scopes are open.
+    pub fn depth(&self) -> usize {
+        self.open.len()
     }
 
     fn begin(&mut self, op: Op, condition: Value) -> ScopeId {

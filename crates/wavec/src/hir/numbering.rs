@@ -25,7 +25,9 @@ pub fn hash(node: &Node) -> u32 {
     let kind = node.op as u32 | (node.ty as u32) << 8 | u32::from(node.flags) << 16;
     let term = |word: u32, factor: u32| word.wrapping_mul(factor);
     let sum = term(a.0, MIX).wrapping_add(term(b.0, 0x85eb_ca6b)).wrapping_add(term(c.0, 0xc2b2_ae35));
-    sum.wrapping_add(term(node.imm ^ node.imm >> 15, 0x27d4_eb2f)).wrapping_add(term(kind, 0x1656_67b1)) | 1
+    let sum = sum.wrapping_add(term(node.imm, 0x27d4_eb2f)).wrapping_add(term(kind, 0x1656_67b1));
+    // Repeated code steps all fields evenly, and a linear hash would pile that up in a few runs.
+    term(sum ^ sum >> 15, MIX) | 1
 }
 
 /// Folds a list of arguments into one word.
@@ -37,7 +39,7 @@ impl Numbering {
     /// Empties the table, and makes room for about `nodes`.
     pub fn reset(&mut self, nodes: usize) {
         self.slots.clear();
-        self.slots.resize((nodes * 2).clamp(256, 1 << 14).next_power_of_two(), (0, Value::UNDEF));
+        self.slots.resize(nodes.clamp(256, 1 << 14).next_power_of_two(), (0, Value::UNDEF));
         self.used = 0;
     }
 
