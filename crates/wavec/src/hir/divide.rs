@@ -35,6 +35,15 @@ impl Builder {
         (self.with_sign(quotient, quotient_sign), self.with_sign(remainder, dividend_sign))
     }
 
+    /// The constant divisor of which `value` is an unsigned remainder.
+    pub(super) fn constant_modulus(&mut self, value: Value) -> Option<u32> {
+        let [dividend, product, _] = self.matches(value, Op::Sub)?;
+        let (quotient, divisor) = self.matches_with_constant(product, Op::Mul)?;
+        let is_quotient =
+            divisor > 1 && !divisor.is_power_of_two() && self.quotient_by_constant(dividend, divisor) == quotient;
+        is_quotient.then_some(divisor)
+    }
+
     /// Negates `value` if `sign` is all ones.
     fn with_sign(&mut self, value: Value, sign: Value) -> Value {
         let biased = self.binary(Op::Add, value, sign);

@@ -184,6 +184,14 @@ impl Selection<'_> {
         self.fits_constant_bus(&sources).then(|| self.valu(fused, &sources))
     }
 
+    /// `minuend - x * constant` as one multiply-add, which is how a remainder ends.
+    fn subtract_product(&mut self, minuend: Value, product: Value) -> Option<Operand> {
+        let [x, factor, _] = self.sole(product, Op::Mul)?.args;
+        let factor = self.hir.constant(factor).filter(|&factor| (factor | self.hir.upper_bound(x)) < 1 << 23)?;
+        let sources = [self.operand(x), Operand::constant(factor.wrapping_neg()), self.operand(minuend)];
+        self.fits_constant_bus(&sources).then(|| self.valu(v_mad_i32_i24, &sources))
+    }
+
     fn vector_form(&mut self, op: isa::Op, args: &[Value]) -> Operand {
         let mut sources = [Operand::NONE; 3];
         for (source, &arg) in sources.iter_mut().zip(args) {
@@ -204,6 +212,7 @@ impl Selection<'_> {
             }
         }
         match node.op {
+            Op::Sub if let Some(difference) = self.subtract_product(a, b) => difference,
             Op::Mul if let Some([narrow, _]) = self.narrow_product(node) => self.vector_form(narrow, &[a, b]),
             Op::Mul
                 if let Some(factor) =

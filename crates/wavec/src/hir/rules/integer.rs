@@ -89,6 +89,7 @@ impl Builder {
         let (smaller, larger) = match constant {
             0 => (b, a),
             _ if self.function.upper_bound(a) <= constant => (a, b),
+            _ if self.constant_modulus(a).is_some_and(|modulus| modulus - 1 <= constant) => (a, b),
             _ => return None,
         };
         Some(if matches!(op, Op::MinU | Op::MinS) { smaller } else { larger })

@@ -55,14 +55,14 @@ impl Builder {
 
     /// The arguments of `value`, if it is an `op`.
     #[inline]
-    fn matches(&self, value: Value, op: Op) -> Option<[Value; 3]> {
+    pub(super) fn matches(&self, value: Value, op: Op) -> Option<[Value; 3]> {
         let node = &self.function[value];
         (node.op == op).then_some(node.args)
     }
 
     /// The two arguments of `value`, if it is an `op` with a constant.
     #[inline]
-    fn matches_with_constant(&self, value: Value, op: Op) -> Option<(Value, u32)> {
+    pub(super) fn matches_with_constant(&self, value: Value, op: Op) -> Option<(Value, u32)> {
         let [a, b, _] = self.matches(value, op)?;
         Some((a, self.as_constant(b)?))
     }
