@@ -18,6 +18,10 @@ const NO_MAX_LOD: u32 = 0xfff;
 /// it needs is not bound.
 pub(crate) fn parts(kind: DescriptorKind, stride: u32, bound: &Bound) -> Option<Vec<(u32, Vec<u32>)>> {
     let only = |words: &[u32]| vec![(0, words.to_vec())];
+    if bound.is_null && kind != DescriptorKind::Sampler {
+        let sampler = bound.sampler.map(|found| (stride.saturating_sub(16), sampler(found).into()));
+        return Some([(0, vec![0; stride as usize / 4])].into_iter().chain(sampler).collect());
+    }
     Some(match kind {
         DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer => only(&raw_buffer(bound.buffer?)),
         DescriptorKind::UniformTexelBuffer | DescriptorKind::StorageTexelBuffer => only(&texel_buffer(bound.buffer?)?),

@@ -49,6 +49,8 @@ pub(crate) struct Bound {
     pub sampler: Option<Sampler>,
     /// The address of an acceleration structure.
     pub scene: Option<u64>,
+    /// Whether a null descriptor takes the place of the buffer or the image.
+    pub is_null: bool,
 }
 
 #[derive(Default)]
@@ -165,6 +167,7 @@ impl Resources {
             buffer: binding.buffer.as_ref().map(buffer).transpose()?,
             image: binding.image.as_ref().map(|name| self.image(name)).transpose()?,
             sampler: binding.sampler,
+            is_null: binding.null,
             scene: binding.scene.as_ref().map(|name| self.scenes.address(name)).transpose()?,
         };
         if let Some(key) = bound.lacks(binding.kind) {
@@ -215,7 +218,10 @@ impl Bound {
             ),
             ("sampler", matches!(kind, Sampler | CombinedImageSampler), self.sampler.is_some()),
         ];
-        needs.into_iter().find(|&(_, needed, given)| needed && !given).map(|(key, ..)| key)
+        needs
+            .into_iter()
+            .find(|&(key, needed, given)| needed && !given && (key == "sampler" || !self.is_null))
+            .map(|(key, ..)| key)
     }
 }
 

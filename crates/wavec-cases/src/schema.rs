@@ -169,6 +169,8 @@ pub(crate) struct Binding {
     pub image: Option<String>,
     pub sampler: Option<Sampler>,
     pub scene: Option<String>,
+    #[serde(default)]
+    pub null: bool,
 }
 
 #[derive(Deserialize, Clone, Copy)]

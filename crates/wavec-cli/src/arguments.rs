@@ -32,6 +32,9 @@ pub struct Compilation {
     /// The lanes of a wave, which is also the subgroup size
     #[arg(long, value_name = "LANES", default_value = "64", value_parser = one_of(&[WaveSize::W32, WaveSize::W64], wave_name))]
     pub wave: WaveSize,
+    /// Keeps to Vulkan's robustBufferAccess2 and nullDescriptor
+    #[arg(long)]
+    robust: bool,
     #[command(flatten)]
     debug: Debug,
 }
@@ -60,6 +63,7 @@ impl Compilation {
     pub fn options(&self) -> Options {
         let mut options = Options::new(self.target);
         options.wave = self.wave;
+        options.robust_access = self.robust;
         options.debug.validate = self.debug.validate;
         options.debug.skip.clone_from(&self.debug.skip);
         options.debug.force_waits = self.debug.force_waits;

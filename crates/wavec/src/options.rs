@@ -24,6 +24,8 @@ pub struct Options {
     pub layout: Option<Layout>,
     /// The state that a vertex or a fragment shader is compiled for.
     pub graphics: GraphicsState,
+    /// Vulkan's `robustBufferAccess2` and `nullDescriptor`. It needs [`Abi::Vulkan`].
+    pub robust_access: bool,
     /// Switches for finding faults in the compiler.
     pub debug: DebugOptions,
 }
@@ -40,6 +42,7 @@ impl Options {
             abi: Abi::Vulkan,
             layout: None,
             graphics: GraphicsState::default(),
+            robust_access: false,
             debug: DebugOptions::default(),
         }
     }

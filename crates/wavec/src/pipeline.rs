@@ -11,7 +11,9 @@ use crate::ray::Splitter;
 use crate::regalloc::{self, Allocator, Budget};
 use crate::select::{self, MergePlan, Selector};
 use crate::validate::{Assignment, Validator};
-use crate::{DebugOptions, Error, Options, Part, Pass, RegisterUse, Role, Shader, Source, Stage, hir, stage, text};
+use crate::{
+    DebugOptions, Error, ErrorKind, Options, Part, Pass, RegisterUse, Role, Shader, Source, Stage, hir, stage, text,
+};
 
 /// Scratch memory is handed out to a wave in multiples of this many bytes.
 const SCRATCH_GRANULE: u32 = 256;
@@ -101,6 +103,12 @@ impl Compiler {
 
     /// SPIR-V to HIR: specializes, inlines, unrolls, builds SSA, simplifies and numbers values.
     fn read(&mut self, source: Source, options: &Options) -> Result<(), Error> {
+        if options.robust_access && !options.abi.checks_bounds() {
+            return Err(Error::new(
+                ErrorKind::Options,
+                "robust access needs descriptors that hold their buffers' sizes",
+            ));
+        }
         self.start_function(options, source.bytes() / 16);
         match source {
             Source::Spirv(spirv) => self.frontend.translate(spirv, options, &mut self.builder)?,
@@ -132,9 +140,9 @@ impl Compiler {
         merges.plan(function, facts, arguments, options);
         self.selector.select(select::Input { chip, wave: *wave, function, facts, arguments, plan: merges }, program);
         validator.remember(program);
-        liveness.remove_dead_code(program);
-        validator.mir("selection", program)?;
         let budget = Budget::new(options, &function.interface);
+        liveness.remove_dead_code(program, budget.limits());
+        validator.mir("selection", program)?;
         if debug.runs(Pass::LoadSchedule) {
             if liveness.has_loops {
                 liveness.mark_deaths(program);

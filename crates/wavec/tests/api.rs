@@ -91,6 +91,17 @@ fn a_warm_compiler_gives_what_a_fresh_one_does_even_after_an_error() {
 }
 
 #[test]
+fn every_thread_gives_the_same_bytes() {
+    let compile_all = |mut compiler: Compiler| {
+        (EXAMPLES.map(|spirv| compiler.compile(spirv, &options(|_| ())).unwrap().code), compiler)
+    };
+    let (expected, warm) = compile_all(Compiler::new());
+    let threads =
+        [warm, Compiler::new(), Compiler::new()].map(|compiler| std::thread::spawn(move || compile_all(compiler).0));
+    assert!(threads.into_iter().all(|thread| thread.join().unwrap() == expected));
+}
+
+#[test]
 fn validating_does_not_change_the_code() {
     for spirv in EXAMPLES {
         let code = |validate| {

@@ -1,7 +1,7 @@
 //! Wraps a shader's body in a module, and runs it on the emulator.
 
 use crate::assembler::assemble;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::fs;
 use std::process::Command;
 use wavec::{Chip, Compiler, Error, Options};
@@ -80,14 +80,26 @@ pub fn run(body: &str, inputs: &[[u32; 4]], wave: u32) -> Vec<[u32; 4]> {
 
 /// Like [`run`], with an array of more buffers at binding 1.
 pub fn run_with_buffers(body: &str, inputs: &[[u32; 4]], wave: u32, others: &[Vec<u32>]) -> Vec<[u32; 4]> {
-    run_module(module(body), inputs, others, 1, &format!("--wave {wave} --adversary 1"))
+    let binding = |element| json!({"type": "STORAGE_BUFFER", "buffer": format!("other{element}")});
+    run_case(body, inputs, others, &Vec::from_iter((0..others.len()).map(binding)), &format!("--wave {wave}"))
 }
 
-/// The buffer after a dispatch of `groups` workgroups, with more `flags` for the command.
+/// With buffers named `other0` and so on, the elements of binding 1, and more `flags` for the command.
+pub fn run_case(
+    body: &str,
+    inputs: &[[u32; 4]],
+    others: &[Vec<u32>],
+    elements: &[Value],
+    flags: &str,
+) -> Vec<[u32; 4]> {
+    run_module(module(body), inputs, (others, elements), 1, &format!("{flags} --adversary 1"))
+}
+
+/// The buffer after a dispatch of `groups` workgroups.
 pub fn run_module(
     module: Vec<u8>,
     inputs: &[[u32; 4]],
-    others: &[Vec<u32>],
+    (others, elements): (&[Vec<u32>], &[Value]),
     groups: u32,
     flags: &str,
 ) -> Vec<[u32; 4]> {
@@ -103,7 +115,9 @@ pub fn run_module(
         let name = format!("other{element}");
         fs::write(folder.path().join(&name), to_bytes(words)).unwrap();
         case["buffers"][&name] = json!({"file": name});
-        let binding = json!({"set": 0, "binding": 1, "element": element, "type": "STORAGE_BUFFER", "buffer": name});
+    }
+    for (element, mut binding) in elements.iter().cloned().enumerate() {
+        (binding["set"], binding["binding"], binding["element"]) = (0.into(), 1.into(), element.into());
         case["bindings"].as_array_mut().unwrap().push(binding);
     }
     let bytes = to_bytes(inputs.as_flattened());

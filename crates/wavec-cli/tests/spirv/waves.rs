@@ -12,7 +12,7 @@ fn results(body: &str, rows: u32, groups: u32) -> Vec<Vec<u32>> {
     let inputs: Vec<_> = (0..rows).map(|index| [0, index, 0, 0]).collect();
     let flags = (0..8).flat_map(|seed| [32, 64].map(|wave| format!("--wave {wave} --adversary {seed}")));
     flags
-        .map(|flags| run_module(module.clone(), &inputs, &[], groups, &flags).iter().map(|row| row[0]).collect())
+        .map(|flags| run_module(module.clone(), &inputs, (&[], &[]), groups, &flags).iter().map(|row| row[0]).collect())
         .collect()
 }
 

@@ -29,7 +29,7 @@ fn main() -> std::io::Result<ExitCode> {
     let Arguments { files, from, count, out } = Arguments::parse();
     let modules = files.iter().map(std::fs::read).collect::<Result<Vec<_>, _>>()?;
     let (mut compiler, options) = (Compiler::new(), Options::new(Chip::GFX1100));
-    let (mut compiled, mut failed) = (0, 0);
+    let (mut compiled, mut failed, mut slowest) = (0, 0, Duration::ZERO);
     for seed in (from..).take(count) {
         let (module, start) = (wavec_random::damage(&modules[seed as usize % modules.len()], seed), Instant::now());
         let compile = std::panic::AssertUnwindSafe(|| compiler.compile(&module, &options));
@@ -41,6 +41,7 @@ fn main() -> std::io::Result<ExitCode> {
             Ok(Err(error)) if error.kind() == ErrorKind::Internal => error.to_string(),
             Ok(_) if start.elapsed() > TIME_LIMIT => format!("it took {:?}", start.elapsed()),
             Ok(result) => {
+                slowest = slowest.max(start.elapsed());
                 compiled += usize::from(result.is_ok());
                 continue;
             }
@@ -50,6 +51,6 @@ fn main() -> std::io::Result<ExitCode> {
         std::fs::write(out.join(format!("{seed}.spv")), module)?;
         failed += 1;
     }
-    println!("{count} modules, {compiled} compiled, {failed} failed");
+    println!("{count} modules, {compiled} compiled, {failed} failed; the slowest of the others took {slowest:.1?}");
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -119,8 +119,9 @@ impl BufferAccess {
         let bound = buffer.format != 0 || buffer.by_lane;
         let mut space = Device(memory, |lane: usize, distance: u32, length: usize| {
             let index = u64::from(indices[lane]) + if buffer.by_lane { lane as u64 } else { 0 };
-            let offset = offsets[lane].wrapping_add(fields.offset as u32).wrapping_add(distance);
-            buffer.locate(index, offset.into(), scalar_offset, length as u64).filter(|_| bound)
+            // The words of one access do not wrap round to the buffer's start.
+            let offset = u64::from(offsets[lane].wrapping_add(fields.offset as u32)) + u64::from(distance);
+            buffer.locate(index, offset, scalar_offset, length as u64).filter(|_| bound)
         });
 
         let (store, channels, typed) = match *self {

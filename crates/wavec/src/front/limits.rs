@@ -11,6 +11,8 @@ pub const MAX_WORK: u64 = 1 << 26;
 pub const MAX_COMPONENTS: u32 = 1 << 16;
 /// How deep types, and the constants that they name, nest. SPIR-V's own limit is for structures only.
 pub const MAX_TYPE_DEPTH: u32 = 255;
+/// How deep ifs, loops and the blocks that are left early nest, after inlining.
+pub const MAX_NESTING: usize = 1 << 15;
 /// Per lane. The hardware takes the size per wave in 15 bits of 256 bytes.
 pub const MAX_SCRATCH_BYTES: u32 = (1 << 17) - 256;
 pub const MAX_WORKGROUP_LANES: u64 = 1024;
@@ -34,6 +36,9 @@ impl Translator<'_> {
     pub(super) fn check_size(&self) -> Result<()> {
         if self.builder.function.nodes.len() > MAX_NODES {
             return Err(beyond_limit("the shader's size after inlining", format_args!("{MAX_NODES} operations")));
+        }
+        if self.builder.depth() > MAX_NESTING {
+            return Err(beyond_limit("the nesting of control flow after inlining", MAX_NESTING));
         }
         Ok(())
     }

@@ -77,6 +77,8 @@ pub struct Usage {
     pub is_written_in_parts: bool,
     /// Set by the walk, for a large variable that it met with a dynamic index.
     pub is_in_scratch: bool,
+    /// Set by the walk: the last search for a loop's writes that listed all of it.
+    pub listed_by: u32,
     /// It is live on entry to the blocks that start after `since`, up to `until`.
     pub since: u32,
     pub until: u32,
@@ -500,6 +502,7 @@ impl Outline {
             is_used: false,
             is_written_in_parts: false,
             is_in_scratch: false,
+            listed_by: 0,
             since: u32::MAX,
             until: 0,
             carried_by: None,

@@ -5,6 +5,7 @@
 //! as it emits every node and lets fusing leave some unused. The second, after scheduling, takes
 //! each header's set from the first and marks where values die.
 
+use super::live_sets::LiveSets;
 use super::{Class, Flags, Graph, Inst, Opcode, OperandKind, Program, Taken};
 use std::ops::Range;
 use wavec_isa::{Format, Op, OpFlags};
@@ -12,6 +13,8 @@ use wavec_isa::{Format, Op, OpFlags};
 /// The most work that is done with no active lane, rather than branching around it.
 const UNSKIPPED_COST: u32 = 8;
 const MUST_SKIP: u32 = UNSKIPPED_COST + 1;
+/// Nothing is stowed until the labels' lists have this many entries for each instruction.
+const LISTED_PER_INSTRUCTION: usize = 4;
 
 /// Registers in use.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
@@ -40,59 +43,6 @@ pub struct LabelFacts {
     pub loop_pressure: Pressure,
     pub last_logical_edge: u32,
     is_passed: bool,
-}
-
-/// The temporaries that are live at the sweep's position.
-#[derive(Default)]
-struct LiveSets {
-    members: [Vec<u32>; 2],
-    /// For each temporary, one more than its index in `members`; 0 if it is not live.
-    index: Vec<u32>,
-}
-
-impl LiveSets {
-    #[inline]
-    fn contains(&self, temp: u32) -> bool {
-        self.index[temp as usize] != 0
-    }
-
-    /// Says whether the temporary was missing.
-    #[inline]
-    fn insert(&mut self, graph: Graph, temp: u32) -> bool {
-        let index = &mut self.index[temp as usize];
-        let is_new = *index == 0;
-        if is_new {
-            let members = &mut self.members[graph as usize];
-            members.push(temp);
-            *index = members.len() as u32;
-        }
-        is_new
-    }
-
-    /// Says whether the temporary was there.
-    #[inline]
-    fn remove(&mut self, graph: Graph, temp: u32) -> bool {
-        let index = self.index[temp as usize];
-        if index != 0 {
-            let members = &mut self.members[graph as usize];
-            self.index[members[members.len() - 1] as usize] = index;
-            members.swap_remove(index as usize - 1);
-            self.index[temp as usize] = 0;
-        }
-        index != 0
-    }
-
-    fn clear(&mut self, graph: Graph) {
-        for temp in self.members[graph as usize].drain(..) {
-            self.index[temp as usize] = 0;
-        }
-    }
-
-    /// Halves count as whole registers, and the few linear VGPRs as SGPRs.
-    #[inline]
-    fn pressure(&self) -> Pressure {
-        Pressure { sgprs: self.members[0].len() as u32, vgprs: self.members[1].len() as u32 }
-    }
 }
 
 /// The results of the sweeps, in buffers that are reused.
@@ -135,10 +85,8 @@ fn has_effects(op: Op) -> bool {
 
 impl Liveness {
     /// The first sweep. Also applies the renaming of temporaries, and drops needless skips.
-    pub fn remove_dead_code(&mut self, program: &mut Program) {
-        self.live.members.iter_mut().for_each(Vec::clear);
-        self.live.index.clear();
-        self.live.index.resize(program.temps.len(), 0);
+    pub fn remove_dead_code(&mut self, program: &mut Program, registers: Pressure) {
+        self.live.reset(program.temps.len(), registers);
         self.labels.clear();
         self.labels.resize(program.labels as usize, LabelFacts::default());
         self.pool.clear();
@@ -166,7 +114,7 @@ impl Liveness {
                         (next_label, cost) = (inst.imm, 0);
                     }
                     self.labels[inst.imm as usize].position = kept as u32 - 1;
-                    self.pass_label(program, &inst);
+                    self.pass_label(program, &inst, LiveSets::unlist_stowed);
                 }
                 Opcode::Edge(taken) => {
                     if inst.flags.contains(Flags::OPTIONAL) && inst.imm == next_label && cost <= UNSKIPPED_COST {
@@ -217,7 +165,7 @@ impl Liveness {
 
     /// The second sweep.
     pub fn mark_deaths(&mut self, program: &mut Program) {
-        Graph::BOTH.into_iter().for_each(|graph| self.live.clear(graph));
+        self.live.restart();
         self.labels.iter_mut().for_each(|label| label.is_passed = false);
         self.edge_deaths.clear();
         self.open_loops.clear();
@@ -237,7 +185,7 @@ impl Liveness {
                         self.open_loops.pop();
                         recent = self.labels[inst.imm as usize].loop_pressure;
                     }
-                    self.pass_label(program, &inst);
+                    self.pass_label(program, &inst, LiveSets::drop_stowed);
                 }
                 Opcode::Edge(_) => {
                     if !self.labels[inst.imm as usize].is_passed {
@@ -264,7 +212,20 @@ impl Liveness {
 
     /// Whether an argument is read. Call this after the second sweep.
     pub fn is_live_on_entry(&self, temp: u32) -> bool {
-        self.live.contains(temp)
+        self.live.contains(temp) || self.is_stowed(temp)
+    }
+
+    /// Whether a temporary crosses labels only in its spill slot. It is in no label's list, and it
+    /// *dies* wherever it is not read again before the next label.
+    #[inline]
+    pub fn is_stowed(&self, temp: u32) -> bool {
+        self.live.stowed.get(temp as usize) == Some(&true)
+    }
+
+    /// The pressure that includes stowed temporaries, in each bank that has any.
+    pub fn stowed_pressure(&self) -> Pressure {
+        let [sgprs, vgprs] = self.live.most_with_stowed;
+        Pressure { sgprs, vgprs }
     }
 
     pub fn live_at(&self, label: u32, graph: Graph) -> Range<usize> {
@@ -288,6 +249,7 @@ impl Liveness {
                     self.live.insert(graph, self.pool[index]);
                 }
             }
+            self.live.drop_stowed(graph);
             self.save_live(header, graph);
         }
         self.labels[header as usize].back_edge = Some(back_edge as u32);
@@ -300,12 +262,16 @@ impl Liveness {
         self.labels[label as usize].live[graph as usize] = start..self.pool.len() as u32;
     }
 
-    fn pass_label(&mut self, program: &mut Program, inst: &Inst) {
+    fn pass_label(&mut self, program: &mut Program, inst: &Inst, leave_out_stowed: impl Fn(&mut LiveSets, Graph)) {
         for index in inst.result_range() {
             let parameter = program.operands[index].id;
             program.operands[index].dies = (!self.live.remove(program.class(parameter).graph(), parameter)).into();
         }
         for graph in Graph::BOTH.into_iter().filter(|graph| inst.flags.contains(graph.flag())) {
+            if self.pool.len() > LISTED_PER_INSTRUCTION * program.insts.len() {
+                self.live.stow_excess(program, graph);
+            }
+            leave_out_stowed(&mut self.live, graph);
             self.save_live(inst.imm, graph);
             self.live.clear(graph);
         }
@@ -318,7 +284,8 @@ impl Liveness {
         for graph in Graph::BOTH.into_iter().filter(|graph| inst.flags.contains(graph.flag())) {
             for index in self.live_at(inst.imm, graph) {
                 let temp = self.pool[index];
-                if self.live.insert(graph, temp) && notes_deaths {
+                // A list may have been made before some of it was stowed.
+                if !self.is_stowed(temp) && self.live.insert(graph, temp) && notes_deaths {
                     self.pool.push(temp);
                 }
             }

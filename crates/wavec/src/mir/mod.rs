@@ -9,6 +9,7 @@
 //! VGPRs. A [`Label`](Opcode::Label) or an [`Edge`](Opcode::Edge) belongs to either or both.
 //! Nothing falls through into a label, and labels take parameters in place of phis.
 
+mod live_sets;
 mod liveness;
 mod operand;
 mod schedule;

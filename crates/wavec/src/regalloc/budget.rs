@@ -56,6 +56,11 @@ impl Budget {
         before != (self.max_vgprs, self.max_sgprs)
     }
 
+    /// The pressure beyond which values are spilled.
+    pub fn limits(&self) -> Pressure {
+        Pressure { sgprs: self.max_sgprs.into(), vgprs: self.max_vgprs.into() }
+    }
+
     /// The most VGPRs that allow as many waves as `needed` do.
     pub fn vgprs_for(&self, needed: u32) -> u16 {
         let waves = self.chip.waves_per_simd(self.wave, needed.min(self.max_vgprs.into()) as u16);

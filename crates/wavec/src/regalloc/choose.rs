@@ -24,8 +24,10 @@ impl Allocation<'_> {
             return Ok(self.physical(result));
         }
         let temp = self.program.temps[result.id as usize];
-        if temp.class == Class::Mask && result.dies.count_ones() == result.len.into() && inst.results == 2 {
-            // An unread carry.
+        let is_unread =
+            || result.dies.count_ones() == result.len.into() && !result.ids().any(|temp| self.liveness.is_stowed(temp));
+        if temp.class == Class::Mask && inst.results == 2 && is_unread() {
+            // A carry.
             result.ids().for_each(|temp| self.places[temp as usize] = Reg::NONE);
             return Ok(isa::Operand::NULL.with_dwords(result.len));
         }

@@ -32,14 +32,18 @@ pub struct Move {
 #[derive(Default)]
 pub struct Moves {
     pub pending: Vec<Move>,
-    /// For each half of a register, how many pending moves read it.
-    readers: Vec<u16>,
+    /// For each half of a register, and then for each slot, how many pending moves read it.
+    readers: Vec<u32>,
 }
 
 /// The indices in [`Moves::readers`] of a location.
-fn halves(location: Location, is_half: bool) -> std::ops::Range<usize> {
+fn reader_counts(location: Location, is_half: bool) -> std::ops::Range<usize> {
     match location {
         Location::Reg(reg) => usize::from(reg.0)..usize::from(reg.0) + if is_half { 1 } else { 2 },
+        Location::Lane(slot) | Location::Scratch(slot) => {
+            let index = Reg::COUNT + 2 * slot as usize + usize::from(location == Location::Lane(slot));
+            index..index + 1
+        }
         _ => 0..0,
     }
 }
@@ -52,18 +56,15 @@ impl Moves {
         }
     }
 
-    fn count_reads(&mut self, of: Move, change: i16) {
-        self.readers[halves(of.from, of.is_half)]
+    fn count_reads(&mut self, of: Move, change: i32) {
+        self.readers[reader_counts(of.from, of.is_half)]
             .iter_mut()
             .for_each(|count| *count = count.wrapping_add_signed(change));
     }
 
     /// Whether another move still needs what this one overwrites.
     fn is_blocked(&self, this: &Move) -> bool {
-        match this.to {
-            Location::Reg(_) => self.readers[halves(this.to, this.is_half)].iter().any(|&count| count > 0),
-            slot => self.pending.iter().any(|other| other.from == slot),
-        }
+        self.readers[reader_counts(this.to, this.is_half)].iter().any(|&count| count > 0)
     }
 
     /// Makes the moves that read `old` read `new`.
@@ -112,22 +113,26 @@ impl Allocation<'_> {
         if self.moves.pending.is_empty() {
             return;
         }
-        self.moves.readers.resize(Reg::COUNT, 0);
+        // A cycle may add a spare slot.
+        let slots = self.spills.slots.counts().into_iter().max().unwrap_or(0) as usize + 1;
+        self.moves.readers.resize(Reg::COUNT + 2 * slots, 0);
         for index in 0..self.moves.pending.len() {
             self.moves.count_reads(self.moves.pending[index], 1);
         }
         while !self.moves.pending.is_empty() {
-            let (before, mut index) = (self.moves.pending.len(), 0);
-            while let Some(&next) = self.moves.pending.get(index) {
+            let (before, mut kept) = (self.moves.pending.len(), 0);
+            for index in 0..before {
+                let next = self.moves.pending[index];
                 if next.to != next.from && self.moves.is_blocked(&next) {
-                    index += 1;
-                    continue;
+                    self.moves.pending[kept] = next;
+                    kept += 1;
+                } else {
+                    self.moves.count_reads(next, -1);
+                    self.emit_move(next.to, next.from, next.is_half);
                 }
-                self.moves.count_reads(next, -1);
-                self.moves.pending.remove(index);
-                self.emit_move(next.to, next.from, next.is_half);
             }
-            if self.moves.pending.len() == before {
+            self.moves.pending.truncate(kept);
+            if kept == before {
                 self.break_cycle();
             }
         }

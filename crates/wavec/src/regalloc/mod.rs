@@ -16,6 +16,7 @@ mod emit;
 mod file;
 mod jump;
 mod make_room;
+mod slots;
 mod spill;
 mod trace;
 
@@ -23,7 +24,7 @@ pub use budget::Budget;
 pub use trace::{Step, Trace};
 
 use crate::machine::Code;
-use crate::mir::{Class, Flags, Inst, Liveness, Opcode, Operand, Program};
+use crate::mir::{Class, Flags, Inst, Liveness, Opcode, Operand, Pressure, Program};
 use crate::{Error, ErrorKind, RegisterUse};
 use file::{CodeSet, Occupancy, Reg};
 use std::ops::Range;
@@ -128,11 +129,11 @@ impl Allocator {
     pub fn allocate(&mut self, mut input: Input, code: &mut Code) -> Result<RegisterUse, Error> {
         input.budget = input.budget.with_fixed_registers(input.program);
         let (pressure, budget) = (input.liveness.max_pressure, input.budget);
-        let lanes = budget.wave.lanes();
+        let (lanes, stowed) = (budget.wave.lanes(), input.liveness.stowed_pressure());
         let excess_sgprs = pressure.sgprs.saturating_sub(budget.max_sgprs.into());
         let mut provisions = Provisions {
-            lane_vgprs: (2 * excess_sgprs).div_ceil(lanes).min(u16::MAX.into()) as u16,
-            spills_vgprs: pressure.vgprs > budget.max_vgprs.into(),
+            lane_vgprs: (2 * excess_sgprs + stowed.sgprs * 9 / 8).div_ceil(lanes).min(u16::MAX.into()) as u16,
+            spills_vgprs: pressure.vgprs > budget.max_vgprs.into() || stowed.vgprs > 0,
             linear_vgprs: if input.program.temps.iter().any(|temp| temp.class == Class::Linear) {
                 LINEAR_VGPRS
             } else {
@@ -207,8 +208,12 @@ impl Allocation<'_> {
             if let Some(base) = argument.register.code().checked_sub(slot) {
                 self.hint_tuple(argument.temp, Reg::whole(base));
             }
+            if self.liveness.is_stowed(argument.temp) {
+                self.spill(argument.temp)?;
+            }
         }
         self.hint_jump_arguments();
+        let stows = self.liveness.stowed_pressure() != Pressure::default();
         for (position, inst) in program.insts.iter().enumerate() {
             self.trace.end_step(self.code.insts.len());
             self.position = position;
@@ -217,6 +222,9 @@ impl Allocation<'_> {
                 Opcode::Edge(taken) => self.edge(inst, taken)?,
                 Opcode::Jump => self.jump(inst)?,
                 _ => self.instruction(inst)?,
+            }
+            if stows {
+                self.stow_operands(inst)?;
             }
         }
         self.trace.end_step(self.code.insts.len());
@@ -324,7 +332,7 @@ impl Allocation<'_> {
                 *operand = Reg::whole(operand.code() - gap).with_half(operand.is_high_half()).operand(operand.dwords());
             }
         }
-        let [spilled_sgprs, spilled_vgprs] = self.spills.slot_counts();
+        let [spilled_sgprs, spilled_vgprs] = self.spills.slots.counts();
         RegisterUse { vgprs: ordinary + linear, sgprs, spilled_vgprs, spilled_sgprs }
     }
 }

@@ -6,11 +6,13 @@
 
 use super::copies::Location;
 use super::file::{CodeSet, Reg};
+use super::slots::Slots;
 use super::{Allocation, Outcome, Shortage};
-use crate::mir::{Class, Graph, Liveness, Opcode, Program};
-use std::ops::Range;
+use crate::mir::{Class, Inst, Liveness, Opcode, Program, Taken};
+use smallvec::SmallVec;
 
-const NO_SLOT: u32 = u32::MAX;
+/// Of this many values that do not fit, and of this many registers, one more is evicted at a time.
+const VALUES_PER_VICTIM: usize = 8;
 
 /// A point in the output after which a temporary has a new value in a register.
 struct Definition {
@@ -22,94 +24,22 @@ struct Definition {
     step: usize,
 }
 
-/// What spilling knows of a temporary.
-#[derive(Clone)]
-struct Lifetime {
-    /// The instructions between which it may be live.
-    start: u32,
-    end: u32,
-    /// The part of [`Spills::uses`] that holds its uses; those that were passed are dropped.
-    uses: Range<u32>,
-    slot: u32,
-}
-
 /// The tables of a walk that spills.
 #[derive(Default)]
 pub struct Spills {
-    lifetimes: Vec<Lifetime>,
-    uses: Vec<u32>,
-    /// For SGPRs and for VGPRs: the instruction until which each slot is taken.
-    slots: [Vec<u32>; 2],
-    /// For each, a slot that breaks cycles of copies between slots.
-    spare_slots: [Option<u32>; 2],
+    pub slots: Slots,
     definitions: Vec<Definition>,
+    /// The instructions, while stores are put between them.
+    unstored: Vec<wavec_isa::Inst>,
 }
 
 impl Spills {
     pub fn reset(&mut self, program: &Program, liveness: &Liveness, spills: bool) {
-        self.slots.iter_mut().for_each(Vec::clear);
-        self.spare_slots = [None; 2];
         self.definitions.clear();
-        self.lifetimes.clear();
+        self.slots.clear();
         if spills {
-            self.find_lifetimes(program, liveness);
-            self.list_uses(program);
+            self.slots.analyze(program, liveness);
         }
-    }
-
-    pub fn slot_counts(&self) -> [u32; 2] {
-        [0, 1].map(|bank| self.slots[bank].len() as u32)
-    }
-
-    fn find_lifetimes(&mut self, program: &Program, liveness: &Liveness) {
-        self.lifetimes.resize(program.temps.len(), Lifetime { start: u32::MAX, end: 0, uses: 0..0, slot: NO_SLOT });
-        let mut cover = |temp: u32, position: u32| {
-            let lifetime = &mut self.lifetimes[temp as usize];
-            (lifetime.start, lifetime.end) = (lifetime.start.min(position), lifetime.end.max(position));
-        };
-        program.arguments.iter().for_each(|argument| cover(argument.temp, 0));
-        for (inst, position) in program.insts.iter().zip(0..) {
-            let operands = program.results(inst).iter().chain(program.sources(inst));
-            operands.flat_map(|operand| operand.ids()).for_each(|temp| cover(temp, position));
-            if let Opcode::Edge(_) = inst.opcode {
-                let label = &liveness.labels[inst.imm as usize];
-                let parameters = program.results(&program.insts[label.position as usize]);
-                parameters.iter().for_each(|parameter| cover(parameter.id, position));
-                let live = Graph::BOTH.into_iter().flat_map(|graph| &liveness.pool[liveness.live_at(inst.imm, graph)]);
-                live.filter(|_| label.back_edge.is_some()).for_each(|&temp| cover(temp, position));
-            }
-        }
-    }
-
-    /// A counting sort of all uses by temporary.
-    fn list_uses(&mut self, program: &Program) {
-        let uses = || {
-            let insts = program.insts.iter().zip(0..);
-            insts.flat_map(|(inst, at)| {
-                program.sources(inst).iter().flat_map(|source| source.ids()).map(move |temp| (temp, at))
-            })
-        };
-        uses().for_each(|(temp, _)| self.lifetimes[temp as usize].uses.end += 1);
-        let mut total = 0;
-        for lifetime in &mut self.lifetimes {
-            total += std::mem::replace(&mut lifetime.uses, total..total).end;
-        }
-        self.uses.resize(total as usize, 0);
-        for (temp, position) in uses() {
-            let range = &mut self.lifetimes[temp as usize].uses;
-            self.uses[range.end as usize] = position;
-            range.end += 1;
-        }
-    }
-
-    /// Where a live temporary is read next. If nothing later reads it, it is the next iteration of
-    /// the outermost loop that it lives through.
-    pub fn next_use(&mut self, temp: u32, position: usize) -> u32 {
-        let lifetime = &mut self.lifetimes[temp as usize];
-        while lifetime.uses.start < lifetime.uses.end && (self.uses[lifetime.uses.start as usize] as usize) < position {
-            lifetime.uses.start += 1;
-        }
-        if lifetime.uses.is_empty() { lifetime.end } else { self.uses[lifetime.uses.start as usize] }
     }
 }
 
@@ -124,8 +54,8 @@ impl Allocation<'_> {
     }
 
     pub(super) fn slot_location(&self, temp: u32) -> Location {
-        match self.spills.lifetimes.get(temp as usize).map(|lifetime| lifetime.slot) {
-            None | Some(NO_SLOT) => Location::Undefined,
+        match self.spills.slots.of(temp) {
+            None => Location::Undefined,
             Some(slot) if self.program.class(temp).is_scalar() => Location::Lane(slot),
             Some(slot) => Location::Scratch(slot),
         }
@@ -145,43 +75,58 @@ impl Allocation<'_> {
         let class = self.program.class(temp);
         self.check_provisions(class)?;
         self.places[temp as usize] = Reg::NONE;
-        let (lifetime, slots) =
-            (&mut self.spills.lifetimes[temp as usize], &mut self.spills.slots[class.graph() as usize]);
-        if lifetime.slot == NO_SLOT {
-            let slot = slots.iter().position(|&taken_until| taken_until < lifetime.start).unwrap_or_else(|| {
-                slots.push(0);
-                slots.len() - 1
-            });
-            (slots[slot], lifetime.slot) = (lifetime.end, slot as u32);
-        }
+        self.spills.slots.assign(temp, class.graph() as usize);
         // One lane stays free for the spare slot.
         let lanes = usize::from(self.provisions.lane_vgprs) * self.budget.wave.lanes() as usize;
-        if class.is_scalar() && slots.len() >= lanes { Err(Shortage::Lanes) } else { Ok(()) }
+        if class.is_scalar() && self.spills.slots.counts()[0] as usize >= lanes { Err(Shortage::Lanes) } else { Ok(()) }
     }
 
     /// A slot of the same kind as `like` that no temporary has.
     pub(super) fn spare_slot(&mut self, like: Location) -> Location {
         let bank = usize::from(matches!(like, Location::Scratch(_)));
-        let slots = &mut self.spills.slots[bank];
-        let slot = *self.spills.spare_slots[bank].get_or_insert_with(|| {
-            slots.push(u32::MAX);
-            slots.len() as u32 - 1
-        });
+        let slot = self.spills.slots.spare(bank);
         if bank == 0 { Location::Lane(slot) } else { Location::Scratch(slot) }
     }
 
-    /// Frees the register of a class that is needed last.
+    /// Frees a temporary's register, and leaves it in its slot.
+    pub(super) fn spill(&mut self, temp: u32) -> Outcome {
+        self.release(temp);
+        self.send_to_slot(temp)
+    }
+
+    /// After an instruction: its stowed operands that it let go of are only in their slots.
+    pub(super) fn stow_operands(&mut self, inst: &Inst) -> Outcome {
+        let leaves = matches!(inst.opcode, Opcode::Edge(Taken::Always) | Opcode::Jump);
+        let operands = self.program.results(inst).iter().chain(self.program.sources(inst));
+        for temp in operands.flat_map(|operand| operand.ids()).filter(|&temp| self.liveness.is_stowed(temp)) {
+            let reg = self.places[temp as usize];
+            if reg == Reg::NONE || !self.occupants(reg.code()).contains(&temp) {
+                self.send_to_slot(temp)?;
+            } else if leaves {
+                self.spill(temp)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Frees the register of a class that is needed last. Where far more values are live than fit,
+    /// one search frees several.
     pub(super) fn evict(&mut self, class: Class, pinned: &CodeSet) -> Outcome {
         self.check_provisions(class)?;
-        let mut victim = None;
-        for code in self.bank(class).filter(|&code| !pinned.contains(code)) {
+        let bank = self.bank(class);
+        let mut candidates = SmallVec::<[(u32, u16); 256]>::new();
+        for code in bank.clone().filter(|&code| !pinned.contains(code)) {
             let Some(temps) = self.first_and_last_occupant(code) else { continue };
-            let [first, last] = temps.map(|temp| self.spills.next_use(temp, self.position));
-            victim = victim.max(Some((first.min(last), code)));
+            let [first, last] = temps.map(|temp| self.spills.slots.next_use(temp, self.position));
+            candidates.push((first.min(last), code));
         }
-        for temp in self.occupants(victim.ok_or(Shortage::Registers)?.1) {
-            self.release(temp);
-            self.send_to_slot(temp)?;
+        let pressure = self.liveness.pressures[self.position];
+        let live = if class.is_scalar() { pressure.sgprs } else { pressure.vgprs };
+        let more = (live as usize).saturating_sub(bank.len()).min(candidates.len()) / VALUES_PER_VICTIM;
+        let first_victim = candidates.len().checked_sub(1 + more).ok_or(Shortage::Registers)?;
+        candidates.select_nth_unstable(first_victim);
+        for &(_, code) in &candidates[first_victim..] {
+            self.occupants(code).into_iter().try_for_each(|temp| self.spill(temp))?;
         }
         Ok(())
     }
@@ -201,11 +146,12 @@ impl Allocation<'_> {
             }
             // Linear VGPRs follow the same graph as SGPRs, and have no slots.
             resident.retain(|&(_, temp)| self.program.class(temp) != Class::Linear);
-            resident.iter_mut().for_each(|(next_use, temp)| *next_use = self.spills.next_use(*temp, self.position));
+            resident
+                .iter_mut()
+                .for_each(|(next_use, temp)| *next_use = self.spills.slots.next_use(*temp, self.position));
             resident.sort_unstable_by(|a, b| b.cmp(a));
             for &(_, temp) in resident.iter().take(excess).take_while(|(next_use, _)| *next_use >= back_edge) {
-                self.release(temp);
-                self.send_to_slot(temp)?;
+                self.spill(temp)?;
             }
         }
         Ok(())
@@ -224,10 +170,12 @@ impl Allocation<'_> {
     }
 
     pub(super) fn insert_spill_stores(&mut self) {
-        if self.spills.slot_counts() == [0, 0] {
+        if self.spills.slots.counts() == [0, 0] {
             return;
         }
-        let (insts, blocks) = (std::mem::take(&mut self.code.insts), std::mem::take(&mut self.code.blocks));
+        let insts = std::mem::replace(&mut self.code.insts, std::mem::take(&mut self.spills.unstored));
+        let blocks = std::mem::take(&mut self.code.blocks);
+        self.code.insts.clear();
         let definitions = std::mem::take(&mut self.spills.definitions);
         let mut pending = definitions.iter().peekable();
         for (index, block) in blocks.iter().enumerate() {
@@ -246,6 +194,6 @@ impl Allocation<'_> {
             self.code.insts.extend_from_slice(&insts[copied..block.end as usize]);
         }
         self.end_block();
-        self.spills.definitions = definitions;
+        (self.spills.definitions, self.spills.unstored) = (definitions, insts);
     }
 }

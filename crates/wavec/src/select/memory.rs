@@ -118,7 +118,10 @@ impl<'a> Selection<'a> {
             return (variable, constant);
         }
         let (position, from) = (self.program.insts.len(), padded(&[variable]));
-        let rest = |addend: Option<u32>| addend.map(|addend| constant.wrapping_sub(addend)).filter(|&rest| fits(rest));
+        // Under robust access, an earlier sum need not be a valid offset either.
+        let must_be_whole = may_wrap && self.plan.is_robust;
+        let is_usable = |&rest: &u32| fits(rest) && (rest == 0 || !must_be_whole);
+        let rest = |addend: Option<u32>| addend.map(|addend| constant.wrapping_sub(addend)).filter(is_usable);
         if let Some(sum) = self.recent.find(position, |sum| sum.from == from && rest(sum.addend).is_some()) {
             return (sum.result, rest(sum.addend).unwrap_or_default());
         }
@@ -192,6 +195,10 @@ impl<'a> Selection<'a> {
                 let (address, constant) = self.lds_address(offset, constant, |constant| constant <= MAX_LDS_OFFSET);
                 fields.cache = Cache::empty();
                 (Path::Lds, &[address], constant)
+            }
+            Space::Scratch if offset.is_vgpr() && !fits(constant) && memory.align >= 4 => {
+                let base = self.tuple(&[Operand::constant(constant & !MAX_VECTOR_OFFSET)], Class::Sgpr);
+                (Path::Scratch, &[offset, base], constant & MAX_VECTOR_OFFSET)
             }
             Space::Scratch => {
                 let (offset, constant) = self.fit_offset(offset, constant, false, fits);

@@ -99,6 +99,8 @@ struct Stream {
     key: Key,
     /// What base plus offset is a multiple of.
     align: u32,
+    /// Under robust access, the bits that may be set in a buffer's offset.
+    robust_offset: Option<u32>,
     members: Vec<Member>,
 }
 
@@ -114,6 +116,7 @@ pub struct MergePlan {
     streams: Vec<Stream>,
     spare_lists: Vec<Vec<Member>>,
     fixed_loads: Vec<(Key, Member)>,
+    pub is_robust: bool,
     merges: bool,
     buffers_are_checked: bool,
 }
@@ -133,6 +136,7 @@ impl MergePlan {
         self.members.clear();
         self.group_of.clear();
         self.group_of.resize(function.nodes.len(), NO_GROUP);
+        self.is_robust = options.robust_access;
         self.merges = options.debug.runs(Pass::Merge);
         self.buffers_are_checked = options.abi.checks_bounds();
         let describe = |value: Value, position: u32| {
@@ -169,7 +173,8 @@ impl MergePlan {
                 if self.group_of[value.index()] == NO_GROUP
                     && let Some((key, member, align)) = describe(value, position)
                 {
-                    self.add(key, member, align);
+                    let is_robust = self.is_robust && key.is_in(Space::Buffer);
+                    self.add(key, member, align, is_robust.then(|| function.upper_bound(Value(key.address[1]))));
                 }
             } else if !self.streams.is_empty() {
                 match op.class() {
@@ -193,7 +198,7 @@ impl MergePlan {
         let total = |min_uses: usize| same_place().filter(|uses| uses.len() >= min_uses).map(words).sum::<u32>();
         if let Some(min_uses) = [1, 2, 3, 4, 6, 9, 16].into_iter().find(|&min_uses| total(min_uses) <= ENTRY_WORDS) {
             for &(key, member) in same_place().filter(|uses| uses.len() >= min_uses).flatten() {
-                self.add(key, member, 16);
+                self.add(key, member, 16, None);
             }
             self.close_where(|_| true);
         }
@@ -201,7 +206,7 @@ impl MergePlan {
         self.fixed_loads = loads;
     }
 
-    fn add(&mut self, key: Key, member: Member, align: u32) {
+    fn add(&mut self, key: Key, member: Member, align: u32, robust_offset: Option<u32>) {
         let is_store = key.is(Op::Store);
         let overlaps =
             |other: &Member| i64::from(other.offset) < member.end() && i64::from(member.offset) < other.end();
@@ -221,7 +226,7 @@ impl MergePlan {
         }
         let mut members = self.spare_lists.pop().unwrap_or_default();
         members.push(member);
-        self.streams.push(Stream { key, align, members });
+        self.streams.push(Stream { key, align, robust_offset, members });
         if key.has(Access::VOLATILE) || !self.merges {
             self.close_where(|_| true);
         }
@@ -283,6 +288,15 @@ impl Stream {
         1 << (self.align | offset as u32).trailing_zeros()
     }
 
+    /// Whether some of these bytes may lie below zero and others in the buffer. The hardware would
+    /// take them all to be beyond its end.
+    fn may_straddle_zero(&self, start: i64, bytes: u32) -> bool {
+        self.robust_offset.is_some_and(|bits| {
+            let is_aligned = (bits | start as u32).trailing_zeros() >= bytes.next_power_of_two().ilog2();
+            !is_aligned && u64::from(bits) + u64::from(start as u32) + u64::from(bytes) > 1 << 32
+        })
+    }
+
     /// The sizes of the instructions that may start at this offset, in rising order.
     fn sizes_at(&self, offset: i64) -> &'static [u32] {
         match self.alignment_at(offset) {
@@ -322,7 +336,10 @@ impl Stream {
             end = end.max(member.end());
             let Some(&bytes) = sizes.iter().find(|&&bytes| i64::from(bytes) >= end - start) else { break };
             let straddles = (i64::from(member.offset) - start) % 4 + i64::from(member.bytes.min(4)) > 4;
-            if straddles || (i64::from(first.offset) - start) + i64::from(first.bytes.min(4)) > 4 {
+            if straddles
+                || (bytes > 4 && self.may_straddle_zero(start, bytes))
+                || (i64::from(first.offset) - start) + i64::from(first.bytes.min(4)) > 4
+            {
                 break;
             }
             if i64::from(bytes) - (end - start) <= max_overrun {

@@ -4,9 +4,11 @@ use super::assert_same;
 use crate::mir::{Liveness, Pressure, Scheduler};
 use crate::text::mir::{parse, program};
 
+const REGISTERS: Pressure = Pressure { sgprs: 100, vgprs: 256 };
+
 fn without_dead_code(mir: &str) -> String {
     let mut parsed = parse(mir).unwrap();
-    Liveness::default().remove_dead_code(&mut parsed);
+    Liveness::default().remove_dead_code(&mut parsed, REGISTERS);
     program(&parsed).to_string()
 }
 
@@ -14,7 +16,7 @@ fn without_dead_code(mir: &str) -> String {
 #[track_caller]
 fn assert_deaths(mir: &str) {
     let (mut parsed, mut liveness) = (parse(&mir.replace('!', "")).unwrap(), Liveness::default());
-    liveness.remove_dead_code(&mut parsed);
+    liveness.remove_dead_code(&mut parsed, REGISTERS);
     liveness.mark_deaths(&mut parsed);
     assert_same(&program(&parsed).to_string(), mir);
 }
@@ -22,7 +24,7 @@ fn assert_deaths(mir: &str) {
 /// The mnemonics in their new order, when `vgprs` may be live.
 fn scheduled(mir: &str, vgprs: u32) -> String {
     let (mut parsed, mut liveness) = (parse(mir).unwrap(), Liveness::default());
-    liveness.remove_dead_code(&mut parsed);
+    liveness.remove_dead_code(&mut parsed, REGISTERS);
     Scheduler::default().schedule(&mut parsed, &liveness.pressures, Pressure { sgprs: 100, vgprs });
     let text = program(&parsed).to_string();
     let is_mnemonic = |word: &&str| word.starts_with("v_") || word.starts_with("ds_");

@@ -85,10 +85,10 @@ impl Allocated {
         let mut validator = Validator::default();
         validator.reset(&options);
         validator.remember(&program);
-        liveness.remove_dead_code(&mut program);
+        let budget = Budget::new(&options, &Interface { workgroup_size: [64, 1, 1], ..Default::default() });
+        liveness.remove_dead_code(&mut program, budget.limits());
         validator.mir("parsing", &program).unwrap();
         liveness.mark_deaths(&mut program);
-        let budget = Budget::new(&options, &Interface { workgroup_size: [64, 1, 1], ..Default::default() });
         allocator.trace.is_on = true;
         let input = Input { program: &program, liveness: &liveness, budget, scratch_bytes: 0 };
         let registers = allocator.allocate(input, &mut code).unwrap();

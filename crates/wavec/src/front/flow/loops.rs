@@ -158,7 +158,12 @@ impl Translator<'_> {
                 match self.outline.writes[write as usize] {
                     // A callee's own variables and parameters are not defined at this time.
                     Write::Variable { usage, chain } => {
-                        let entry = self.values.get(self.outline.usages[usage as usize].id);
+                        let usage = &mut self.outline.usages[usage as usize];
+                        if usage.listed_by == self.flow.loops.searches {
+                            continue;
+                        }
+                        usage.listed_by = if chain == 0 { self.flow.loops.searches } else { 0 };
+                        let entry = self.values.get(usage.id);
                         let cells = match entry.kind {
                             Kind::Cells if entry.len > 0 && self.cells.is_live(entry.at, first_local, place) => {
                                 self.cells_of_chain(entry, chain)?

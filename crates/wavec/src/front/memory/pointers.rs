@@ -73,6 +73,10 @@ impl Translator<'_> {
         let base = match pointer.root {
             Root::Memory(Space::Shared) => None,
             Root::Memory(Space::Global) => Some(pointer.base),
+            // As a value it is an address, which has no bounds.
+            Root::Buffer(_) if self.options.robust_access => {
+                return Err(unsupported("robust access through a variable pointer to a buffer"));
+            }
             Root::Buffer(_) => Some(self.with_buffer(&pointer, |this, descriptor| {
                 let [low, high] = this.builder.split(descriptor);
                 let high = this.builder.bits(Op::BitsS, high, 0, 16);

@@ -5,7 +5,7 @@ use crate::front::errors::require;
 use crate::front::types::Scalar;
 use crate::front::values::{Entry, Scalars};
 use crate::front::{Result, Translator};
-use crate::hir::{Op, Value};
+use crate::hir::{Op, Relation, Value};
 
 /// The first bit and the width of a field: "Image Resource Definition" in the RDNA 3 ISA guide.
 #[derive(Clone, Copy)]
@@ -32,19 +32,29 @@ impl Translator<'_> {
         require(result.scalar.is_int() && (is_size || !image.is_buffer()))?;
         let level = operands.first().map_or(Ok(Value::ZERO), |&id| self.index(id))?;
         let answers = self.with_image(image, |this, descriptor| {
-            Ok(match op {
-                _ if image.is_buffer() => Scalars::from_slice(&[this.field(descriptor, TEXEL_BUFFER_LENGTH)]),
+            let answers = match op {
+                _ if image.is_buffer() => {
+                    return Ok(Scalars::from_slice(&[this.field(descriptor, TEXEL_BUFFER_LENGTH)]));
+                }
                 _ if is_size => this.image_size(image, descriptor, level),
                 spirv::Op::ImageQueryLevels => Scalars::from_slice(&[this.span(descriptor, BASE_LEVEL, LAST_LEVEL)]),
                 _ => {
                     let (one, logarithm) = (this.builder.word(1), this.field(descriptor, LAST_LEVEL));
                     Scalars::from_slice(&[this.builder.binary(Op::Shl, one, logarithm)])
                 }
-            })
+            };
+            Ok(if this.options.robust_access { this.zero_if_null(descriptor, answers) } else { answers })
         })?;
         let answers: Scalars =
             answers.into_iter().map(|answer| self.convert_integer(answer, Scalar::I32, result.scalar, false)).collect();
         self.assemble(result, &answers)
+    }
+
+    /// A null descriptor is all zeros, and any other has a type in its fourth word.
+    fn zero_if_null(&mut self, descriptor: Value, answers: Scalars) -> Scalars {
+        let word = self.builder.extract(descriptor, 3);
+        let is_null = self.builder.compare(Relation::EQUAL, word, Value::ZERO);
+        answers.into_iter().map(|answer| self.builder.select(is_null, Value::ZERO, answer)).collect()
     }
 
     fn image_size(&mut self, image: &Image, descriptor: Value, level: Value) -> Scalars {
