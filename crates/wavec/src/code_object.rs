@@ -1,6 +1,6 @@
 //! AMDHSA code objects of version 5, which ROCm loads. LLVM's `AMDGPUUsage` gives the layouts.
 
-use crate::abi::{Abi, BufferName, ComputeLaunch, KernelArgument, KernelArgumentKind, Launch};
+use crate::abi::{Abi, BufferName, ComputeLaunch, KernelArgument, KernelArgumentKind, Launch, UserSgpr};
 use crate::{Error, ErrorKind, Shader, WaveSize};
 use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, Sym, Writer};
 use object::{Endianness, elf};
@@ -17,6 +17,8 @@ const PAGE_BYTES: u64 = 0x1000;
 const ARGUMENT_ALIGNMENT: u32 = 16;
 
 /// Bits of the kernel descriptor's properties.
+const ENABLE_SCRATCH_DESCRIPTOR: u32 = 1;
+const ENABLE_SCRATCH_ADDRESS: u32 = 1 << 5;
 const ENABLE_KERNARG_POINTER: u32 = 1 << 3;
 const ENABLE_WAVE32: u32 = 1 << 10;
 /// The field of RSRC2 that the command processor fills in from the dispatch packet.
@@ -190,8 +192,15 @@ impl Shader {
 
     fn kernel_descriptor(&self, launch: &ComputeLaunch, distance_to_code: u32) -> [[u8; 4]; DESCRIPTOR_BYTES / 4] {
         let [rsrc1, rsrc2, rsrc3] = launch.rsrc;
-        let pointer = if self.user_sgprs.is_empty() { 0 } else { ENABLE_KERNARG_POINTER };
-        let properties = pointer | if self.wave == WaveSize::W32 { ENABLE_WAVE32 } else { 0 };
+        let enables = self.user_sgprs.iter().fold(0, |enables, sgpr| {
+            enables
+                | match sgpr {
+                    UserSgpr::ScratchDescriptor(_) => ENABLE_SCRATCH_DESCRIPTOR,
+                    UserSgpr::ScratchAddress(_) => ENABLE_SCRATCH_ADDRESS,
+                    _ => ENABLE_KERNARG_POINTER,
+                }
+        });
+        let properties = enables | if self.wave == WaveSize::W32 { ENABLE_WAVE32 } else { 0 };
         let mut words = [0; DESCRIPTOR_BYTES / 4];
         words[..5].copy_from_slice(&[
             launch.lds_size,

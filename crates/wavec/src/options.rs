@@ -1,8 +1,8 @@
 //! What a caller can choose.
 
-use crate::Stage;
 use crate::abi::{Abi, GraphicsState, Layout};
-use wavec_isa::{Chip, WaveSize};
+use crate::{Error, ErrorKind, Stage};
+use wavec_isa::{Chip, Errata, WaveSize};
 
 /// How to compile a module.
 #[derive(Clone, Debug)]
@@ -45,6 +45,25 @@ impl Options {
             robust_access: false,
             debug: DebugOptions::default(),
         }
+    }
+
+    /// Refuses choices that contradict each other.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if !self.chip.wave_sizes().contains(&self.wave) {
+            return Err(Error::new(ErrorKind::Unsupported, format_args!("{} has no wave32", self.chip.name)));
+        }
+        if self.robust_access && !self.abi.checks_bounds() {
+            return Err(Error::new(
+                ErrorKind::Options,
+                "robust access needs descriptors that hold their buffers' sizes",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Whether a scalar load beyond a buffer's end is harmless.
+    pub(crate) fn may_overread_buffers(&self) -> bool {
+        self.abi.checks_bounds() && !self.chip.errata.contains(Errata::SMEM_OUT_OF_BOUNDS)
     }
 }
 

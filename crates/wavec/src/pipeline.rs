@@ -5,18 +5,13 @@ mod ray;
 use crate::abi::{Arguments, EpilogKey, Launch, PrologKey, Resources};
 use crate::analysis::Facts;
 use crate::front::Frontend;
-use crate::machine::{self, Code, Finisher};
+use crate::machine::{self, Code, Dialect, Finisher};
 use crate::mir::{Liveness, Program, Scheduler};
 use crate::ray::Splitter;
 use crate::regalloc::{self, Allocator, Budget};
 use crate::select::{self, MergePlan, Selector};
 use crate::validate::{Assignment, Validator};
-use crate::{
-    DebugOptions, Error, ErrorKind, Options, Part, Pass, RegisterUse, Role, Shader, Source, Stage, hir, stage, text,
-};
-
-/// Scratch memory is handed out to a wave in multiples of this many bytes.
-const SCRATCH_GRANULE: u32 = 256;
+use crate::{DebugOptions, Error, Options, Part, Pass, RegisterUse, Role, Shader, Source, Stage, hir, stage, text};
 
 /// Compiles shaders. It keeps its buffers, so that later compilations hardly allocate.
 #[derive(Default)]
@@ -35,6 +30,7 @@ pub struct Compiler {
     scheduler: Scheduler,
     allocator: Allocator,
     code: Code,
+    dialect: Dialect,
     finisher: Finisher,
     words: Vec<u32>,
     validator: Validator,
@@ -75,6 +71,7 @@ impl Compiler {
         let debug = DebugOptions { max_vgprs: None, max_sgprs: None, ..options.debug.clone() };
         let options @ &Options { chip, wave, .. } =
             &Options { wave: options.wave, debug, ..Options::new(options.chip) };
+        options.check()?;
         self.start_function(options, 0);
         let role = build(&mut self.builder)?;
         self.validator.hir("building", &self.builder.function)?;
@@ -85,7 +82,7 @@ impl Compiler {
     /// The high-level IR of an entry point, as text.
     pub fn hir_text<'a>(&mut self, source: impl Into<Source<'a>>, options: &Options) -> Result<String, Error> {
         self.read(source.into(), options)?;
-        self.facts.analyze(&self.builder.function, options.wave);
+        self.facts.analyze(&self.builder.function, options);
         Ok(text::hir::function(&self.builder.function, &self.facts).to_string())
     }
 
@@ -103,12 +100,7 @@ impl Compiler {
 
     /// SPIR-V to HIR: specializes, inlines, unrolls, builds SSA, simplifies and numbers values.
     fn read(&mut self, source: Source, options: &Options) -> Result<(), Error> {
-        if options.robust_access && !options.abi.checks_bounds() {
-            return Err(Error::new(
-                ErrorKind::Options,
-                "robust access needs descriptors that hold their buffers' sizes",
-            ));
-        }
+        options.check()?;
         self.start_function(options, source.bytes() / 16);
         match source {
             Source::Spirv(spirv) => self.frontend.translate(spirv, options, &mut self.builder)?,
@@ -119,15 +111,16 @@ impl Compiler {
 
     fn start_function(&mut self, options: &Options, expected_nodes: usize) {
         self.validator.reset(options);
-        self.builder.reset(options.wave, expected_nodes);
+        self.builder.reset(options.chip, options.wave, expected_nodes);
         self.builder.convert_ifs = options.debug.runs(Pass::IfConversion);
-        self.builder.buffers_are_checked = options.abi.checks_bounds();
+        self.builder.buffers_are_checked = options.may_overread_buffers();
     }
 
     /// HIR to words. Gives the registers that they use, and the size of the instructions.
     fn generate(&mut self, options: &Options) -> Result<(RegisterUse, u32), Error> {
         let budget = self.lower(options)?;
-        let registers = self.allocate(options, budget)?;
+        let mut registers = self.allocate(options, budget)?;
+        self.adapt(options, &mut registers);
         Ok((registers, self.finish(options, budget.limits_occupancy(registers.vgprs))?))
     }
 
@@ -135,7 +128,7 @@ impl Compiler {
     fn lower(&mut self, options: &Options) -> Result<Budget, Error> {
         let Self { facts, arguments, merges, program, liveness, validator, .. } = self;
         let (function, Options { chip, wave, debug, .. }) = (&self.builder.function, options);
-        facts.analyze(function, *wave);
+        facts.analyze(function, options);
         arguments.plan(function, facts, options)?;
         merges.plan(function, facts, arguments, options);
         self.selector.select(select::Input { chip, wave: *wave, function, facts, arguments, plan: merges }, program);
@@ -165,6 +158,14 @@ impl Compiler {
         Ok(registers)
     }
 
+    /// Those to instructions that the chip has, after the setup that it needs for scratch memory.
+    fn adapt(&mut self, options: &Options, registers: &mut RegisterUse) {
+        let interface = &self.builder.function.interface;
+        let uses_scratch = interface.scratch_bytes + registers.spilled_vgprs > 0;
+        let scratch = uses_scratch.then(|| self.arguments.add_scratch(options.chip, options.abi, interface.stage));
+        self.dialect.adapt(options.chip, &mut self.code, scratch.flatten(), registers);
+    }
+
     /// Those to words: ALU scheduling, waits, hazards, clauses, layout and encoding.
     fn encode(&mut self, options: &Options, release_vgprs: bool) -> Result<(), Error> {
         let Options { chip, wave, debug, .. } = options;
@@ -189,10 +190,11 @@ impl Compiler {
         let (interface, arguments) = (&mut self.builder.function.interface, &mut self.arguments);
         let scratch_per_lane = interface.scratch_bytes.next_multiple_of(4) + 4 * registers.spilled_vgprs;
         let resources = Resources {
+            chip: options.chip,
             wave: options.wave,
             arguments,
             float_mode: interface.float_mode,
-            vgprs: registers.vgprs,
+            registers,
             uses_scratch: scratch_per_lane > 0,
         };
         let launch = match interface.stage {
@@ -212,7 +214,7 @@ impl Compiler {
             launch,
             user_sgprs: arguments.user_sgprs.clone(),
             layout: std::mem::take(&mut arguments.layout),
-            scratch_per_wave: (scratch_per_lane * options.wave.lanes()).next_multiple_of(SCRATCH_GRANULE),
+            scratch_per_wave: (scratch_per_lane * options.wave.lanes()).next_multiple_of(options.chip.scratch_granule),
             registers,
             ray: None,
         }

@@ -16,12 +16,6 @@ const MAX_DIRECT_SETS: usize = 8;
 const MAX_SETS: u32 = 32;
 const MAX_KERNEL_BUFFERS: u32 = 4096;
 
-/// The high word of every short address.
-pub const SHORT_ADDRESS_HIGH: u32 = 0xffff_8000;
-
-/// The last word of a raw buffer's descriptor: identity swizzle, 32-bit elements, checked by byte.
-pub const BUFFER_WORD_3: u32 = 0x3001_6fac;
-
 const GROUP_IDS: [Input; 3] = [Input::GroupIdX, Input::GroupIdY, Input::GroupIdZ];
 const LOCAL_IDS: [Input; 3] = [Input::LocalIdX, Input::LocalIdY, Input::LocalIdZ];
 
@@ -176,7 +170,7 @@ impl Arguments {
         }
         let last = inputs.filter(|sgpr| !is_short_address(sgpr));
         let most = if function.interface.stage.is_graphics() { MAX_GRAPHICS_SGPRS } else { MAX_COMPUTE_SGPRS };
-        let room = most - last.clone().count();
+        let room = most - super::scratch::user_sgprs(options.chip) - last.clone().count();
         if needs_push_address || sgprs.len() + push_words.count_ones() as usize > room {
             sgprs.push(UserSgpr::PushAddress);
         }

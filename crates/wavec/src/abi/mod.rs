@@ -4,20 +4,24 @@
 mod arguments;
 mod formats;
 mod fragment;
+mod generations;
 mod layout;
 mod registers;
+mod scratch;
 mod state;
 mod varyings;
 mod vertex;
 
-pub(crate) use arguments::{Arguments, BUFFER_WORD_3, DescriptorPlace, MAX_GRAPHICS_SGPRS, SHORT_ADDRESS_HIGH};
+pub(crate) use arguments::{Arguments, DescriptorPlace, MAX_GRAPHICS_SGPRS};
 pub use formats::VkFormat;
 pub(crate) use formats::{Description, Number, Packing};
 pub(crate) use fragment::{DepthBound, ExportPlan, FragmentLinkage, PixelInputs};
 pub use fragment::{ExportRegisters, FragmentLaunch, PixelRegisters};
+pub(crate) use generations::{Conventions, Field};
 pub use layout::{BindingLayout, DescriptorKind, Layout};
 pub use registers::ComputeLaunch;
 pub(crate) use registers::{Resources, rsrc1_with_vgprs};
+pub(crate) use scratch::ScratchArguments;
 pub use state::*;
 pub use varyings::Varying;
 pub(crate) use vertex::{PROLOG_SGPRS, VertexLinkage, system as vertex_system};
@@ -90,6 +94,10 @@ pub enum UserSgpr {
     EpilogAddress(u8),
     /// The low (0) or the high (1) word of the address of a `VkTraceRaysIndirectCommand2KHR`.
     RayDispatch(u8),
+    /// Before GFX11, the low (0) or the high (1) word of the address of all waves' scratch memory.
+    ScratchAddress(u8),
+    /// In a code object before GFX9, a word of the private segment's buffer descriptor.
+    ScratchDescriptor(u8),
 }
 
 /// A part of the kernel argument segment of [`Abi::Hsa`].

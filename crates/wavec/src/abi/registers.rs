@@ -1,14 +1,17 @@
-//! The resource registers of all stages, and how a compute shader is launched (Mesa's `gfx11.json`
-//! has the fields).
+//! The resource registers of all stages, and how a compute shader is launched (Mesa's register
+//! lists have the fields).
 
-use super::{Arguments, KernelArgument};
+use super::{Arguments, Conventions, KernelArgument};
+use crate::RegisterUse;
 use crate::hir::{FloatMode, Interface};
-use wavec_isa::WaveSize;
+use wavec_isa::{Chip, Features, Op, WaveSize};
 
-/// `LDS_SIZE` counts in these, although LDS is handed out in larger pieces.
-const LDS_SIZE_UNIT: u32 = 512;
+/// Three workgroup ids, the wave's index and its scratch offset.
+const MAX_SYSTEM_SGPRS: u16 = 5;
 
 const VGPRS_FIELD: u32 = 0x3f;
+/// Counts in eights, where SGPRs limit occupancy.
+const SGPRS_SHIFT: u32 = 6;
 const DX10_CLAMP: u32 = 1 << 21;
 /// Loads and samples return in order, as the wait counts assume.
 const MEM_ORDERED_COMPUTE: u32 = 1 << 30;
@@ -31,10 +34,11 @@ pub struct ComputeLaunch {
 /// What the resource registers depend on.
 #[derive(Clone, Copy)]
 pub struct Resources<'a> {
+    pub chip: &'a Chip,
     pub wave: WaveSize,
     pub arguments: &'a Arguments,
     pub float_mode: FloatMode,
-    pub vgprs: u16,
+    pub registers: RegisterUse,
     pub uses_scratch: bool,
 }
 
@@ -52,7 +56,7 @@ pub fn rsrc1_with_vgprs(rsrc1: u32, wave: WaveSize, vgprs: u16) -> u32 {
 impl Resources<'_> {
     /// With room for the VGPRs that the hardware fills, read or not.
     pub(super) fn with_vgprs(&self, inputs: u16) -> Self {
-        Self { vgprs: self.vgprs.max(inputs), ..*self }
+        Self { registers: self.registers.max(RegisterUse { vgprs: inputs, ..Default::default() }), ..*self }
     }
 
     /// The fields of RSRC1 and RSRC2 that lie alike in all stages.
@@ -61,22 +65,41 @@ impl Resources<'_> {
         let modes = [mode.toward_zero_32, mode.toward_zero_16_64, mode.keep_denormals_32, !mode.flush_denormals_16_64];
         let float_mode = 3 * flags(modes.into_iter().zip([12, 14, 16, 18]));
         let rsrc2 = u32::from(self.uses_scratch) | (self.arguments.user_sgprs.len() as u32) << 1;
-        [rsrc1_with_vgprs(float_mode | DX10_CLAMP, self.wave, self.vgprs), rsrc2]
+        let clamp = if Conventions::of(self.chip).has_clamp_mode { DX10_CLAMP } else { 0 };
+        let sgprs = self.chip.sgpr_file.map_or(0, |_| u32::from(self.allocated_sgprs() - 1) / 8) << SGPRS_SHIFT;
+        [rsrc1_with_vgprs(float_mode | clamp | sgprs, self.wave, self.registers.vgprs), rsrc2]
+    }
+
+    /// With room for the arguments, read or not, and for VCC and the scratch base.
+    fn allocated_sgprs(&self) -> u16 {
+        let sgprs = self.registers.sgprs.max(self.arguments.user_sgprs.len() as u16 + MAX_SYSTEM_SGPRS);
+        self.chip.allocated_sgprs(sgprs, self.uses_scratch && self.chip.has(Op::scratch_load_b32))
+    }
+
+    fn memory_order(&self, bit: u32) -> u32 {
+        if Conventions::of(self.chip).has_memory_order { bit } else { 0 }
     }
 
     pub(super) fn graphics_rsrc(&self) -> [u32; 2] {
         let [rsrc1, rsrc2] = self.rsrc();
-        [rsrc1 | MEM_ORDERED_GRAPHICS, rsrc2]
+        [rsrc1 | self.memory_order(MEM_ORDERED_GRAPHICS), rsrc2]
     }
 
     /// `WGP_MODE` stays clear: a workgroup shares one L0 cache, so barriers within it invalidate nothing.
     pub fn compute_launch(&self, interface: &Interface) -> ComputeLaunch {
-        let ([rsrc1, rsrc2], arguments) = (self.rsrc(), self.arguments);
-        let system_sgprs = flags(arguments.group_ids.into_iter().chain([arguments.wave_index]).zip(7..));
-        let lds = interface.shared_bytes.div_ceil(LDS_SIZE_UNIT);
+        let arguments = self.arguments;
+        let id_vgprs = if self.chip.supports(Features::PACKED_LOCAL_IDS) { 1 } else { arguments.last_local_id + 1 };
+        let [rsrc1, rsrc2] = self.with_vgprs(id_vgprs as u16).rsrc();
+        let has_wave_sgpr = arguments.wave_index && !self.chip.supports(Features::IDS_IN_TRAP_TEMPORARIES);
+        let system_sgprs = flags(arguments.group_ids.into_iter().chain([has_wave_sgpr]).zip(7..));
+        let lds = interface.shared_bytes.div_ceil(Conventions::of(self.chip).lds_unit);
         ComputeLaunch {
             workgroup_size: interface.workgroup_size,
-            rsrc: [rsrc1 | MEM_ORDERED_COMPUTE, rsrc2 | system_sgprs | arguments.last_local_id << 11 | lds << 15, 0],
+            rsrc: [
+                rsrc1 | self.memory_order(MEM_ORDERED_COMPUTE),
+                rsrc2 | system_sgprs | arguments.last_local_id << 11 | lds << 15,
+                self.registers.shares_vgprs.into(),
+            ],
             lds_size: interface.shared_bytes,
             kernel_arguments: arguments.kernel_arguments.clone(),
         }

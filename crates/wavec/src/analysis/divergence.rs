@@ -4,8 +4,9 @@
 //! loop again while its phis or breaks change.
 
 use super::{Facts, Traits};
+use crate::Options;
 use crate::hir::{Access, Attribute, Class, Function, Input, Node, Op, Relation, Scan, ScanKind, Space, Type, Value};
-use wavec_isa::{Operand, WaveSize};
+use wavec_isa::{Chip, Features, Op as Machine, Operand};
 
 /// After this many sweeps of a loop nest its phis are taken to be divergent, to bound the time.
 const MAX_SWEEPS: u32 = 6;
@@ -14,22 +15,30 @@ const SCALAR: Traits = Traits::empty();
 const VARYING: Traits = Traits::DIVERGENT.union(Traits::VECTOR);
 
 /// Whether the scalar unit can compute an operation of uniform arguments.
-fn has_scalar_form(function: &Function, node: &Node) -> bool {
+#[inline]
+fn has_scalar_form(function: &Function, node: &Node, chip: &Chip) -> bool {
     use Op::*;
+    let from = || function[node.args[0]].ty;
     match node.op {
-        Vector | Extract | Half | Pack | Add | Sub | Mul | MulHighU | MulHighS | And | Or | Xor | Not | Shl | ShrU
-        | ShrS | MinU | MinS | MaxU | MaxS | AbsS | BitsU | BitsS | BitSelect | BitCount | BitReverse
-        | TrailingZeros | LeadingZeros | LeadingSigns => true,
+        Vector | Extract | Half | Add | Sub | Mul | And | Or | Xor | Not | Shl | ShrU | ShrS | MinU | MinS | MaxU
+        | MaxS | AbsS | BitsU | BitsS | BitSelect | BitCount | BitReverse | TrailingZeros | LeadingZeros
+        | LeadingSigns => true,
+        Pack => chip.has(Machine::s_pack_ll_b32_b16),
+        MulHighU | MulHighS => chip.has(Machine::s_mul_hi_u32),
         Select | FNeg | FAbs | Phi | LoopPhi => node.ty != Type::B16,
         Compare => {
-            function[node.args[0]].ty != Type::B64 || node.relation().swapped() == node.relation() - Relation::SIGNED
+            let is_equality = || node.relation().swapped() == node.relation() - Relation::SIGNED;
+            from() != Type::B64 || (is_equality() && chip.has(Machine::s_cmp_eq_u64))
+        }
+        FAdd | FMul | Fma | FMin | FMax | FFloor | FCeil | FTrunc | FRound | FToS | FToU | SToF | UToF | FCompare => {
+            chip.supports(Features::SCALAR_FLOAT) && from() == Type::B32 && node.ty != Type::B64
         }
         _ => false,
     }
 }
 
 impl Facts {
-    pub(super) fn find_divergence(&mut self, function: &Function, wave: WaveSize) {
+    pub(super) fn find_divergence(&mut self, function: &Function, options: &Options) {
         for &input in Input::ALL.iter().filter(|input| input.is_per_lane()) {
             if let Some(value) = self.inputs[input as usize] {
                 self.raise(value, VARYING);
@@ -61,7 +70,7 @@ impl Facts {
                 }
                 Op::If | Op::Loop | Op::End | Op::Else | Op::Block | Op::Store | Op::Barrier => {}
                 _ => {
-                    let traits = self.traits_of(function, value, wave);
+                    let traits = self.traits_of(function, value, options);
                     self.raise(value, traits);
                 }
             }
@@ -133,7 +142,7 @@ impl Facts {
     }
 
     #[inline]
-    fn traits_of(&mut self, function: &Function, value: Value, wave: WaveSize) -> Traits {
+    fn traits_of(&mut self, function: &Function, value: Value, options: &Options) -> Traits {
         let node = &function[value];
         let args = self.joined(function.args(node));
         match node.op {
@@ -144,9 +153,9 @@ impl Facts {
             Op::Shuffle => uniform_in_sgpr(node.args[..2].iter().all(|&arg| self.has(arg, Traits::DIVERGENT))),
             Op::Scan => {
                 let scan = Scan::unpack(node.imm);
-                uniform_in_sgpr(scan.kind != ScanKind::Reduce || u32::from(scan.cluster) < wave.lanes())
+                uniform_in_sgpr(scan.kind != ScanKind::Reduce || u32::from(scan.cluster) < options.wave.lanes())
             }
-            Op::Load => self.load_traits(node, args),
+            Op::Load => self.load_traits(node, args, options),
             Op::ImageRead if is_racy(Access::from_bits_truncate(node.flags)) => VARYING,
             Op::Phi if self.scopes[node.imm as usize].is_divergent() => VARYING,
             Op::Escape if self.leaves_divergent_scope(function, node.args[0], value) => {
@@ -154,12 +163,12 @@ impl Facts {
                 VARYING
             }
             Op::Escape => args,
-            _ if has_scalar_form(function, node) => args,
+            _ if has_scalar_form(function, node, options.chip) => args,
             _ => args | Traits::VECTOR,
         }
     }
 
-    fn load_traits(&self, node: &Node, args: Traits) -> Traits {
+    fn load_traits(&self, node: &Node, args: Traits, options: &Options) -> Traits {
         let memory = node.memory();
         if args.contains(Traits::DIVERGENT) || memory.space == Space::Scratch || is_racy(memory.access) {
             return VARYING;
@@ -167,7 +176,12 @@ impl Facts {
         // The scalar cache does not see vector stores, and its addresses ignore their low two bits.
         let is_constant = memory.access.contains(Access::READ_ONLY) || !self.writes_memory;
         let is_in_one_word = memory.align >= 4 && node.imm % 4 + u32::from(memory.bytes) <= 4;
-        if memory.space != Space::Shared && is_constant && is_in_one_word { SCALAR } else { Traits::VECTOR }
+        let may_fault = memory.space == Space::Buffer && options.robust_access && !options.may_overread_buffers();
+        if memory.space != Space::Shared && is_constant && is_in_one_word && !may_fault {
+            SCALAR
+        } else {
+            Traits::VECTOR
+        }
     }
 
     fn leaves_divergent_scope(&self, function: &Function, definition: Value, user: Value) -> bool {

@@ -6,8 +6,8 @@ mod usage;
 
 pub use quads::has_implicit_level;
 
+use crate::Options;
 use crate::hir::{Function, Value};
-use wavec_isa::WaveSize;
 
 /// Stands for no node and no scope.
 pub const NONE: u32 = u32::MAX;
@@ -100,9 +100,9 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub fn analyze(&mut self, function: &Function, wave: WaveSize) {
+    pub fn analyze(&mut self, function: &Function, options: &Options) {
         self.find_live_nodes(function);
-        self.find_divergence(function, wave);
+        self.find_divergence(function, options);
         self.find_quad_needs(function);
     }
 

@@ -6,9 +6,9 @@
 use super::address::Epochs;
 use super::control::{Closed, OpenScope};
 use super::numbering::{self, Numbering};
-use super::{Class, FloatFlags, Function, Input, Node, Op, Relation, Type, Value};
+use super::{Class, FloatFlags, Function, Input, Missing, Node, Op, Relation, Type, Value};
 use smallvec::SmallVec;
-use wavec_isa::WaveSize;
+use wavec_isa::{Chip, WaveSize};
 
 /// A function under construction.
 #[derive(Default)]
@@ -20,6 +20,9 @@ pub struct Builder {
     pub convert_ifs: bool,
     /// Whether reading beyond a buffer's end is harmless.
     pub buffers_are_checked: bool,
+    pub missing: Missing,
+    /// The high word of every short address.
+    pub short_address_high: u32,
     pub(super) lanes: u32,
     /// For each node, whether its scope has closed.
     pub(super) hidden: Vec<bool>,
@@ -56,7 +59,9 @@ const NO: Value = Value::UNDEF;
 
 impl Builder {
     /// Starts a new function that is expected to have about `nodes` nodes.
-    pub fn reset(&mut self, wave: WaveSize, nodes: usize) {
+    pub fn reset(&mut self, chip: &Chip, wave: WaveSize, nodes: usize) {
+        (self.missing, self.short_address_high) =
+            (Missing::on(chip), crate::abi::Conventions::of(chip).short_address_high);
         let function = &mut self.function;
         function.nodes.clear();
         function.known_zeros.clear();
@@ -240,6 +245,11 @@ impl Builder {
         let mut node = Node::new(op, ty, args, imm);
         match self.simplify(&mut node) {
             Some(simpler) => simpler,
+            None if self.missing.intersects(Missing::OF_FLOATS)
+                && let Some(longer) = self.replace_missing(&node) =>
+            {
+                longer
+            }
             None => self.intern(node),
         }
     }

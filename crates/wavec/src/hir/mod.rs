@@ -14,6 +14,7 @@ mod fold;
 mod graphics;
 mod invariance;
 mod known_bits;
+mod missing;
 mod numbering;
 mod op;
 mod ray;
@@ -24,6 +25,7 @@ pub use attributes::*;
 pub use builder::Builder;
 pub use control::Checkpoint;
 pub use fold::{float_bits, sign_bit};
+pub use missing::Missing;
 pub use op::{Class, Op, VARIADIC};
 pub use ray::TABLE_SYMBOL;
 

@@ -6,6 +6,7 @@
 mod branches;
 mod clauses;
 mod delays;
+mod dialect;
 mod emit;
 mod flow;
 mod hazards;
@@ -19,6 +20,7 @@ mod waits;
 
 use std::ops::Range;
 
+pub use dialect::Dialect;
 pub use layout::{AddressSite, append_constants};
 use wavec_isa::{Chip, EncodeError, Inst, OpFlags, Operand, WaveSize};
 

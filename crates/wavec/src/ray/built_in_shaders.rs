@@ -5,7 +5,6 @@ use super::record::{self, Hit, Property, Record, Verdict};
 use super::signature::*;
 use super::traversal::{self, SKIP_CLOSEST_HIT, STACK_BYTES};
 use super::variables::Variables;
-use crate::abi::SHORT_ADDRESS_HIGH;
 use crate::hir::{Builder, Op, Relation, Stage, Type, Value};
 use wavec_isa::Operand;
 
@@ -33,7 +32,7 @@ pub fn build_launch(builder: &mut Builder, lanes: u32, stack_start: u32, travers
     let handle = dispatch_field(builder, RAYGEN_RECORD);
     let handle = load_pointer(builder, handle);
     let (shader, shader_record) = shader_of(builder, handle, Value::ZERO);
-    let (finished, high) = (builder.constant(Type::B64, PATIENT.into()), builder.word(SHORT_ADDRESS_HIGH));
+    let (finished, high) = (builder.constant(Type::B64, PATIENT.into()), builder.word(builder.short_address_high));
     let [set_table, push] = [Register::SetTable, Register::Push].map(|register| {
         let short = builder.register(register.operand().word(0));
         builder.vector(&[short, high])

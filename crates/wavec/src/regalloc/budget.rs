@@ -1,16 +1,22 @@
 //! How many registers a shader may use: the occupancy goal, and the limits beyond which it spills.
 
-use crate::hir::Interface;
+use crate::hir::{Interface, Stage};
 use crate::mir::Pressure;
 use crate::options::Options;
-use wavec_isa::{Chip, WaveSize};
+use wavec_isa::{Chip, Features, Op, WaveSize};
 
-/// The SIMDs that share one workgroup's LDS in CU mode.
-const SIMDS_PER_CU: u32 = 2;
+/// What the workgroups of a compute unit share, even where one may have only half.
+const LDS_PER_CU: u32 = 64 << 10;
 /// The fewest registers in which every instruction fits.
 const MIN_REGISTERS: u16 = 32;
 /// The last SGPRs are the allocator's own: a word, and an aligned pair for exec.
 pub const RESERVED_SGPRS: u16 = 3;
+/// Where scratch memory is a buffer, its descriptor lies above those.
+const SCRATCH_DESCRIPTOR_SGPRS: u16 = 4;
+/// Loads may be moved up with this many SGPRs live, even if that costs a wave.
+const SCHEDULING_SGPRS: u16 = 64;
+/// Where the halves of a wave64 trade values through shared VGPRs, those count too.
+const SHARED_VGPRS: u16 = 8;
 /// Left free under the goal, so that tuples find room without moves.
 const SLACK: u32 = 2;
 
@@ -21,27 +27,39 @@ pub struct Budget {
     /// Beyond these, values are spilled.
     pub max_vgprs: u16,
     pub max_sgprs: u16,
+    /// The first of the allocator's own SGPRs.
+    pub spare_sgpr: u16,
     /// The end of the VGPRs in which a part gets or passes its arguments.
     pub fixed_vgprs: u16,
     /// With more VGPRs than this, a workgroup would not fit on the chip.
     pub launchable_vgprs: u16,
     /// The waves per SIMD that the LDS allows.
     max_waves: u8,
+    /// Whether `v_pack_b32_f16` keeps all bits, which it does not if it flushes denormals.
+    pub packs_exactly: bool,
 }
 
 impl Budget {
     pub fn new(options: &Options, interface: &Interface) -> Self {
         let Options { chip, wave, debug, .. } = options;
         let group_waves = interface.workgroup_size.iter().product::<u32>().div_ceil(wave.lanes());
-        let groups = chip.lds_bytes / interface.shared_bytes.next_multiple_of(chip.lds_granule).max(1);
-        let per_simd = |waves: u32| waves.div_ceil(SIMDS_PER_CU).min(chip.max_waves_per_simd.into()) as u8;
-        let launchable_vgprs = chip.max_vgprs(*wave, per_simd(group_waves));
+        let groups = LDS_PER_CU / interface.shared_bytes.next_multiple_of(chip.lds_granule).max(1);
+        let per_simd =
+            |waves: u32| waves.div_ceil(chip.simds_per_compute_unit.into()).min(chip.max_waves_per_simd.into()) as u8;
+        let may_share = *wave == WaveSize::W64 && chip.supports(Features::WAVE32) && !chip.has(Op::v_permlane64_b32);
+        let shared = if may_share && interface.stage == Stage::Compute { SHARED_VGPRS } else { 0 };
+        let launchable_vgprs = chip.max_vgprs(*wave, per_simd(group_waves)) - shared;
+        let sgprs = chip.max_sgprs(per_simd(group_waves), chip.has(Op::scratch_load_b32));
+        let sgprs = if chip.has(Op::scratch_load_b32) { sgprs } else { sgprs / 4 * 4 - SCRATCH_DESCRIPTOR_SGPRS };
+        let spare_sgpr = sgprs - RESERVED_SGPRS;
         let limited = |limit: Option<u16>, most: u16| limit.map_or(most, |limit| limit.clamp(MIN_REGISTERS, most));
         Self {
             chip,
             wave: *wave,
             max_vgprs: limited(debug.max_vgprs, launchable_vgprs),
-            max_sgprs: limited(debug.max_sgprs, chip.addressable_sgprs - RESERVED_SGPRS),
+            max_sgprs: limited(debug.max_sgprs, spare_sgpr),
+            spare_sgpr,
+            packs_exactly: !interface.float_mode.flush_denormals_16_64,
             fixed_vgprs: 0,
             launchable_vgprs,
             max_waves: per_simd(groups.saturating_mul(group_waves)),
@@ -52,7 +70,7 @@ impl Budget {
     pub fn raise_limits(&mut self) -> bool {
         let before = (self.max_vgprs, self.max_sgprs);
         self.max_vgprs = self.launchable_vgprs.min(self.max_vgprs + 8);
-        self.max_sgprs = (self.chip.addressable_sgprs - RESERVED_SGPRS).min(self.max_sgprs + 8);
+        self.max_sgprs = self.spare_sgpr.min(self.max_sgprs + 8);
         before != (self.max_vgprs, self.max_sgprs)
     }
 
@@ -70,7 +88,9 @@ impl Budget {
     /// The pressure up to which scheduling costs neither a wave nor a spill.
     pub fn for_scheduling(&self, pressure: Pressure) -> Pressure {
         let vgprs = u32::from(self.vgprs_for(pressure.vgprs)) - SLACK;
-        Pressure { sgprs: u32::from(self.max_sgprs) - 4 * SLACK, vgprs }
+        let waves = self.chip.waves_per_simd(self.wave, vgprs as u16).min(self.max_waves);
+        let sgprs = self.chip.max_sgprs(waves, false).max(SCHEDULING_SGPRS).min(self.max_sgprs);
+        Pressure { sgprs: u32::from(sgprs) - 4 * SLACK, vgprs }
     }
 
     /// Whether using fewer VGPRs would let more waves run.

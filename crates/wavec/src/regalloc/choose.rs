@@ -26,7 +26,11 @@ impl Allocation<'_> {
         let temp = self.program.temps[result.id as usize];
         let is_unread =
             || result.dies.count_ones() == result.len.into() && !result.ids().any(|temp| self.liveness.is_stowed(temp));
-        if temp.class == Class::Mask && inst.results == 2 && is_unread() {
+        if temp.class == Class::Mask
+            && inst.results == 2
+            && self.budget.chip.supports(isa::Features::NULL_SGPR)
+            && is_unread()
+        {
             // A carry.
             result.ids().for_each(|temp| self.places[temp as usize] = Reg::NONE);
             return Ok(isa::Operand::NULL.with_dwords(result.len));
@@ -63,7 +67,9 @@ impl Allocation<'_> {
     fn reusable_source(&self, inst: &Inst, physical: &isa::Inst) -> Option<Reg> {
         let source = match inst.opcode {
             Opcode::Copy | Opcode::Pack => physical.src[0],
-            Opcode::Machine(op) if matches!(op, Op::v_fma_f32 | Op::v_fma_f16) || op.has(OpFlags::WMMA) => {
+            Opcode::Machine(op)
+                if matches!(op, Op::v_fma_f32 | Op::v_fma_f16 | Op::v_mad_f32) || op.has(OpFlags::WMMA) =>
+            {
                 physical.src[2]
             }
             _ => return None,

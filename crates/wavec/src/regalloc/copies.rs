@@ -4,10 +4,7 @@ use super::Allocation;
 use super::file::Reg;
 use crate::mir::{Operand, OperandKind};
 use wavec_isa::Op::{self, *};
-use wavec_isa::{self as isa, Fields, Inst, Kind, Memory};
-
-/// The largest constant offset of a scratch instruction.
-const MAX_SCRATCH_OFFSET: u32 = (1 << 12) - 1;
+use wavec_isa::{self as isa, Features, Fields, Inst, Kind, Memory};
 
 /// Where a word or a half is.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -185,7 +182,7 @@ impl Allocation<'_> {
     }
 
     fn spare_sgpr(&mut self) -> Reg {
-        let code = self.budget.chip.addressable_sgprs - super::budget::RESERVED_SGPRS;
+        let code = self.budget.spare_sgpr;
         self.touched.insert(code);
         Reg::whole(code)
     }
@@ -215,7 +212,7 @@ impl Allocation<'_> {
             (Location::Reg(to), Location::Reg(from)) => self.move_to_register(to, from.operand(1), 0, is_half),
             (Location::Reg(to), Constant(bits)) => {
                 let bits = if is_half { bits & 0xffff } else { bits };
-                let inline = isa::Operand::inline(bits.into(), if is_half { Kind::B16 } else { Kind::B32 });
+                let inline = self.budget.chip.inline(bits.into(), if is_half { Kind::B16 } else { Kind::B32 });
                 self.move_to_register(
                     to,
                     inline.unwrap_or(isa::Operand::LITERAL),
@@ -257,13 +254,14 @@ impl Allocation<'_> {
     fn access_scratch(&mut self, op: Op, slot: u32, result: isa::Operand, data: isa::Operand) {
         let offset = self.scratch_bytes + 4 * slot;
         let mut base = isa::Operand::NONE;
-        if offset > MAX_SCRATCH_OFFSET {
+        let chip = self.budget.chip;
+        let max = chip.offset_range(op).end().cast_unsigned();
+        if offset > max || (chip.has(op) && !chip.supports(Features::SCRATCH_WITHOUT_ADDRESS)) {
             let spare = self.spare_sgpr();
-            self.emit_move(Location::Reg(spare), Location::Constant(offset & !MAX_SCRATCH_OFFSET), false);
+            self.emit_move(Location::Reg(spare), Location::Constant(offset & !max), false);
             base = spare.operand(1);
         }
-        let fields =
-            Fields::Memory(Memory { offset: (offset & MAX_SCRATCH_OFFSET).cast_signed(), ..Default::default() });
+        let fields = Fields::Memory(Memory { offset: (offset & max).cast_signed(), ..Default::default() });
         self.code.insts.push(Inst { fields, ..Inst::new(op, &[result], &[isa::Operand::NONE, base, data]) });
     }
 

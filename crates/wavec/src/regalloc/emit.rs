@@ -5,7 +5,7 @@ use super::copies::Location;
 use super::file::Reg;
 use crate::mir::{Flags, Inst, Opcode, Operand, OperandKind};
 use wavec_isa::Op::{self, *};
-use wavec_isa::{self as isa, Fields, Format, Kind, OpFlags, WaveSize};
+use wavec_isa::{self as isa, Chip, Features, Fields, Format, Kind, OpFlags, WaveSize};
 
 /// Each store of a low half, and the store of a high one.
 const HIGH_STORES: [(Op, Op); 8] = [
@@ -41,20 +41,24 @@ fn express_high_halves(inst: &mut isa::Inst) {
 }
 
 /// The four-byte forms of a multiply-add, which can also be paired.
-fn shorten_multiply_add(inst: &mut isa::Inst) {
+fn shorten_multiply_add(chip: &Chip, inst: &mut isa::Inst) {
     let [a, b, c, ..] = inst.src;
-    if inst.fields != Fields::None || !b.is_vgpr() {
+    let names_half = || [a, b, c].iter().any(|source| source.is_high_half());
+    if inst.fields != Fields::None || !b.is_vgpr() || (!chip.supports(Features::TRUE16) && names_half()) {
         return;
     }
-    match inst.op {
-        op if c == inst.dst[0] => inst.op = if op == v_fma_f32 { v_fmac_f32 } else { v_fmac_f16 },
-        v_fma_f32 if c.is_literal() && !a.is_literal() => inst.op = v_fmaak_f32,
+    let shorter = match inst.op {
+        v_fma_f32 if c == inst.dst[0] => v_fmac_f32,
+        v_fma_f16 if c == inst.dst[0] => v_fmac_f16,
+        v_mad_f32 if c == inst.dst[0] => v_mac_f32,
+        v_fma_f32 if c.is_literal() && !a.is_literal() => v_fmaak_f32,
         v_fma_f32 if a.is_literal() && c.is_vgpr() => {
-            inst.op = v_fmamk_f32;
             inst.src.swap(0, 1);
+            v_fmamk_f32
         }
-        _ => {}
-    }
+        _ => return,
+    };
+    inst.op = if chip.has(shorter) { shorter } else { inst.op };
 }
 
 fn sets_exec(inst: &isa::Inst) -> bool {
@@ -103,7 +107,7 @@ impl Allocation<'_> {
                 self.start_block();
                 return;
             }
-            v_fma_f32 | v_fma_f16 => shorten_multiply_add(&mut physical),
+            v_fma_f32 | v_fma_f16 | v_mad_f32 => shorten_multiply_add(self.budget.chip, &mut physical),
             s_mov_b32 | s_mov_b64 if sets_exec(&physical) => self.drop_overwritten_exec(),
             _ => {}
         }
@@ -173,6 +177,10 @@ impl Allocation<'_> {
         let is_done = |index: usize| halves[index] == targets[index] || halves[index] == Location::Undefined;
         if let Some(done) = (0..2).find(|&index| is_done(index)) {
             return self.emit_move(targets[1 - done], halves[1 - done], true);
+        }
+        if !self.budget.packs_exactly {
+            targets.into_iter().zip(halves).for_each(|(to, from)| self.moves.push(to, from, true));
+            return self.emit_moves();
         }
         let mut pack = isa::Inst::new(v_pack_b32_f16, &[result.operand(1)], &[]);
         for (source, half) in pack.src.iter_mut().zip(halves) {

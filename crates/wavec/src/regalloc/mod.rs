@@ -319,11 +319,12 @@ impl Allocation<'_> {
 
     /// Moves the linear VGPRs down to just above the ordinary ones, and counts the registers.
     fn close_gap_below_linear_vgprs(&mut self) -> RegisterUse {
+        let touched = self.touched;
         let count = |codes: Range<u16>| {
-            codes.clone().rfind(|&code| self.touched.contains(code)).map_or(0, |last| last + 1 - codes.start)
+            codes.clone().rfind(|&code| touched.contains(code)).map_or(0, |last| last + 1 - codes.start)
         };
         let (ordinary, linear) = (count(FIRST_VGPR..self.vgpr_end).max(1), count(self.linear_start..END_OF_VGPRS));
-        let sgprs = count(0..self.budget.chip.addressable_sgprs);
+        let sgprs = self.close_gap_below_spare_sgprs(count(0..self.budget.spare_sgpr));
         self.trace.first_linear_vgpr = ordinary;
         if linear > 0 {
             let gap = self.linear_start - FIRST_VGPR - ordinary;
@@ -333,7 +334,21 @@ impl Allocation<'_> {
             }
         }
         let [spilled_sgprs, spilled_vgprs] = self.spills.slots.counts();
-        RegisterUse { vgprs: ordinary + linear, sgprs, spilled_vgprs, spilled_sgprs }
+        RegisterUse { vgprs: ordinary + linear, sgprs, spilled_vgprs, spilled_sgprs, shares_vgprs: false }
+    }
+
+    /// Where SGPRs limit occupancy, moves the allocator's own down to the `ordinary` ones. Gives the count of all.
+    fn close_gap_below_spare_sgprs(&mut self, ordinary: u16) -> u16 {
+        let spares = self.budget.spare_sgpr..self.budget.spare_sgpr + budget::RESERVED_SGPRS;
+        if !self.touched.contains(spares.start) {
+            return ordinary;
+        }
+        let gap = self.budget.chip.sgpr_file.map_or(0, |_| (spares.start - ordinary) & !1);
+        let operands = self.code.insts.iter_mut().flat_map(|inst| inst.dst.iter_mut().chain(&mut inst.src));
+        for operand in operands.filter(|operand| gap > 0 && spares.contains(&operand.code())) {
+            *operand = isa::Operand::sgpr(operand.code() - gap, operand.dwords());
+        }
+        spares.end - gap
     }
 }
 

@@ -120,9 +120,15 @@ impl Selection<'_> {
         if self.is_vector(value) {
             let mask = self.operand(value);
             self.mask_op(MaskOp::AND, &[mask, self.exec()]);
+        } else if node.op == Op::FCompare {
+            self.scalar_float_compare(node);
         } else if node.op != Op::Compare {
-            let mask = self.operand(value);
-            self.emit(self.mask_opcode(MaskOp::DIFFERS), &[], &[mask, int(0)]);
+            let (mask, differs) = (self.operand(value), self.mask_opcode(MaskOp::DIFFERS));
+            if self.chip.has(differs) {
+                self.emit(differs, &[], &[mask, int(0)]);
+            } else {
+                self.mask_op(MaskOp::AND, &[mask, mask]);
+            }
         } else if let Some((word, bit)) = self.tested_bit(node) {
             let op = if node.relation() == Relation::EQUAL { isa::Op::s_bitcmp0_b32 } else { isa::Op::s_bitcmp1_b32 };
             let word = self.operand(word);
@@ -207,11 +213,12 @@ impl Selection<'_> {
         let mut mods = Modifiers::default();
         let mask = self.operand(condition);
         if node.ty == Type::B16 {
+            let op = if self.has_half_registers() { isa::Op::v_cndmask_b16 } else { isa::Op::v_cndmask_b32 };
             let [otherwise, then] = [otherwise, then].map(|arm| match self.operand(arm) {
                 half if half.is_high() => self.half_in_vgpr(half),
                 half => half,
             });
-            return self.valu(isa::Op::v_cndmask_b16, &[otherwise, then, mask]);
+            return self.valu(op, &[otherwise, then, mask]);
         }
         let sources = [self.float_source(otherwise, 0, &mut mods), self.float_source(then, 1, &mut mods), mask];
         self.valu_with(isa::Op::v_cndmask_b32, &sources, mods)
@@ -272,11 +279,17 @@ impl Selection<'_> {
             }
             // Wider sources might have to be copied, which would disturb the lanes that have left.
             let is_comparison = matches!(node.op, Op::Compare | Op::FCompare) && self.hir[node.args[0]].ty != Type::B64;
-            terms[index].is_compared = is_private && is_comparison;
+            terms[index].is_compared = is_private && is_comparison && self.can_compare_into_exec(node);
             index += 1;
         }
         terms.sort_by_key(|term| term.is_compared);
         terms
+    }
+
+    /// GCN's `v_cmpx` would need a register for a mask as well, and a high half might have to be shifted.
+    fn can_compare_into_exec(&self, compare: &Node) -> bool {
+        !self.chip.supports(isa::Features::CMPX_WRITES_MASK)
+            && (self.has_half_registers() || self.hir[compare.args[0]].ty != Type::B16)
     }
 
     /// The VGPRs that narrowing exec by these terms reads.

@@ -191,7 +191,11 @@ impl Selection<'_> {
         for phi in phis {
             let value = edge.map_or(phi, |edge| self.hir.args(&self.hir[phi])[edge]);
             match self.hir[phi].ty {
-                Type::B16 | Type::B32 => operands.push(self.operand(value)),
+                Type::B32 => operands.push(self.operand(value)),
+                Type::B16 => {
+                    let half = self.operand(value);
+                    operands.push(self.movable_half(half));
+                }
                 _ => operands.extend(self.words(value)),
             }
         }

@@ -2,7 +2,7 @@
 
 use super::Selection;
 use crate::mir::{Class, Inst, Opcode, Operand, OperandKind};
-use wavec_isa::{self as isa, Fields, Kind, Modifiers, Op, OpFlags, WaveSize};
+use wavec_isa::{self as isa, Chip, Features, Fields, Format, Kind, Modifiers, Op, OpFlags, WaveSize};
 
 /// An operation on lane masks: its opcodes for wave32 and wave64.
 #[derive(Clone, Copy)]
@@ -32,6 +32,13 @@ impl MaskOp {
     pub const SAVE_AND_NOT: Self = Self(Op::s_and_not0_saveexec_b32, Op::s_and_not0_saveexec_b64);
 }
 
+/// Before GFX9, every sum and difference also gives a carry.
+const WITH_CARRY: [(Op, Op); 3] = [
+    (Op::v_add_nc_u32, Op::v_add_co_u32),
+    (Op::v_sub_nc_u32, Op::v_sub_co_u32),
+    (Op::v_subrev_nc_u32, Op::v_subrev_co_u32),
+];
+
 /// An inline integer constant.
 pub const fn int(value: i32) -> Operand {
     Operand::fixed(isa::Operand::int(value))
@@ -44,9 +51,9 @@ fn swap_first_two(mask: u8) -> u8 {
 
 /// An inline constant if there is one. An undefined source reads as zero.
 #[inline]
-fn inlined(source: Operand, kind: Kind) -> Operand {
+pub fn inlined(chip: &Chip, source: Operand, kind: Kind) -> Operand {
     match source.kind {
-        OperandKind::Constant => isa::Operand::inline(source.id.into(), kind).map_or(source, Operand::fixed),
+        OperandKind::Constant => chip.inline(source.id.into(), kind).map_or(source, Operand::fixed),
         OperandKind::None => int(0),
         _ => source,
     }
@@ -117,15 +124,21 @@ impl Selection<'_> {
         Operand::fixed(isa::Operand::EXEC_LO.with_dwords(self.wave.mask_dwords()))
     }
 
-    /// A scalar instruction with at most two sources.
-    pub(super) fn salu_into(&mut self, op: Op, results: &[Operand], sources: &[Operand]) -> &mut Inst {
+    /// At most two sources of a scalar instruction, with at most one literal.
+    #[inline]
+    pub(super) fn scalar_sources(&mut self, op: Op, sources: &[Operand]) -> [Operand; 2] {
         let mut legal = [Operand::NONE; 2];
         for (slot, &source) in sources.iter().enumerate() {
-            legal[slot] = inlined(source, op.info().src[slot]);
+            legal[slot] = inlined(self.chip, source, op.info().src[slot]);
         }
         if legal[0].as_constant().zip(legal[1].as_constant()).is_some_and(|(a, b)| a != b) {
             legal[0] = self.tuple(&legal[..1], Class::Sgpr);
         }
+        legal
+    }
+
+    pub(super) fn salu_into(&mut self, op: Op, results: &[Operand], sources: &[Operand]) -> &mut Inst {
+        let legal = self.scalar_sources(op, sources);
         self.emit(op, results, &legal[..sources.len()])
     }
 
@@ -153,7 +166,9 @@ impl Selection<'_> {
     /// Whether a VALU instruction on words can read these sources without a copy.
     pub(super) fn fits_constant_bus(&self, sources: &[Operand]) -> bool {
         let mut bus = ConstantBus::default();
-        sources.iter().all(|&source| bus.admits(inlined(source, Kind::B32), self.chip.constant_bus_limit.into()))
+        sources
+            .iter()
+            .all(|&source| bus.admits(inlined(self.chip, source, Kind::B32), self.chip.constant_bus_limit.into()))
     }
 
     /// A vector instruction with at most three sources. Those that the constant bus cannot carry are
@@ -165,7 +180,7 @@ impl Selection<'_> {
         sources: &[Operand],
         mut mods: Modifiers,
     ) -> &mut Inst {
-        let mut legal = [Operand::NONE; 3];
+        let (mut legal, count) = ([Operand::NONE; 3], sources.len());
         let is_wide_shift = matches!(op, Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64);
         let limit = if is_wide_shift { 1 } else { self.chip.constant_bus_limit.into() };
         let mut bus = ConstantBus::default();
@@ -173,9 +188,9 @@ impl Selection<'_> {
         for (slot, &source) in sources.iter().enumerate().rev() {
             legal[slot] = source;
             if !source.is_vgpr() {
-                legal[slot] = inlined(source, op.info().src[slot]);
+                legal[slot] = inlined(self.chip, source, op.info().src[slot]);
                 if !bus.admits(legal[slot], limit) {
-                    legal[slot] = self.operand_in_vgprs(source);
+                    legal[slot] = self.source_in_vgprs(source, results[0]);
                 }
             }
         }
@@ -189,12 +204,62 @@ impl Selection<'_> {
             for mask in [&mut mods.neg, &mut mods.abs, &mut mods.op_sel, &mut mods.op_sel_hi] {
                 *mask = swap_first_two(*mask);
             }
+            mods.sdwa.iter_mut().for_each(|parts| parts.src.swap(0, 1));
         }
-        let inst = self.program.push(Opcode::Machine(op), results, &legal[..sources.len()]);
+        if !self.has_half_registers() && legal.iter().any(|source| source.is_high()) {
+            self.reach_high_halves(op, &mut legal[..count], &mut mods);
+        }
+        if bus.has_literal && !self.chip.supports(Features::VOP3_LITERAL) {
+            op = self.fit_literal(op, &mut legal[..count], &mods);
+        }
+        let with_carry;
+        let (op, results) = match op {
+            Op::v_add_nc_u32 | Op::v_sub_nc_u32 | Op::v_subrev_nc_u32 if !self.chip.has(op) => {
+                with_carry = [results[0], self.new_mask()];
+                (WITH_CARRY.iter().find(|pair| pair.0 == op).map_or(op, |pair| pair.1), &with_carry[..])
+            }
+            _ => (op, results),
+        };
+        let inst = self.program.push(Opcode::Machine(op), results, &legal[..count]);
         if mods != Modifiers::default() {
             inst.fields = Fields::Valu(mods);
         }
         inst
+    }
+
+    /// A copy of a source that the constant bus has no room for. Whole-wave mode needs a linear one.
+    fn source_in_vgprs(&mut self, source: Operand, result: Operand) -> Operand {
+        if !result.is_temp() || self.program.class(result.id) != Class::Linear {
+            return self.operand_in_vgprs(source);
+        }
+        let copy = self.program.new_temps(Class::Linear, 1);
+        self.valu_into(Op::v_mov_b32, &[copy], &[source.whole()], Modifiers::default());
+        copy.half(source.is_high().into())
+    }
+
+    /// Where only short encodings have room for a literal: picks one, or else moves the literal to an SGPR.
+    fn fit_literal(&mut self, op: Op, sources: &mut [Operand], mods: &Modifiers) -> Op {
+        let is_literal = |source: Operand| source.as_constant().is_some();
+        let has_short_form =
+            matches!(op.info().encoding(self.chip.generation), Format::Vop1 | Format::Vop2 | Format::Vopc)
+                || WITH_CARRY.iter().any(|pair| pair.0 == op);
+        match *sources {
+            _ if *mods != Modifiers::default() => {}
+            [_] if has_short_form => return op,
+            [_, b] if has_short_form && b.is_vgpr() => return op,
+            [a, b, c] if op == Op::v_mad_f32 && b.is_vgpr() && !is_literal(a) && is_literal(c) => {
+                return Op::v_madak_f32;
+            }
+            [a, _, c] if op == Op::v_mad_f32 && is_literal(a) && !is_literal(sources[1]) && c.is_vgpr() => {
+                sources.swap(0, 1);
+                return Op::v_madmk_f32;
+            }
+            _ => {}
+        }
+        for source in sources.iter_mut().filter(|source| is_literal(**source)) {
+            *source = self.tuple(&[*source], Class::Sgpr);
+        }
+        op
     }
 
     /// A vector instruction whose result is new, and of the size that its opcode gives.
@@ -202,7 +267,7 @@ impl Selection<'_> {
     pub(super) fn valu_with(&mut self, op: Op, sources: &[Operand], mods: Modifiers) -> Operand {
         let result = match op.info().dst[0] {
             Kind::Mask => self.new_mask(),
-            kind if kind.is_half() => self.program.new_temps(Class::Half, 1),
+            kind if kind.is_half() => self.program.new_temps(self.half_class(), 1),
             kind => self.program.new_temps(Class::Vgpr, kind.dwords(self.wave)),
         };
         self.valu_into(op, &[result], sources, mods);

@@ -3,16 +3,19 @@
 use super::Selection;
 use super::emit::int;
 use super::merge::fixed_descriptor;
-use crate::abi::{BUFFER_WORD_3, DescriptorPlace, KernelArgumentKind, SHORT_ADDRESS_HIGH, UserSgpr, vertex_system};
+use super::tuple::padded;
+use crate::abi::{Conventions, DescriptorPlace, Field, KernelArgumentKind, UserSgpr, vertex_system};
 use crate::hir::{self, Attribute, Input, Node, Stage, TABLE_SYMBOL, Value};
 use crate::mir::{Argument, Class, Opcode, Operand};
 use smallvec::SmallVec;
-use wavec_isa::{self as isa, Op};
+use wavec_isa::{self as isa, Features, Op};
 
 /// Each axis of the local id takes this many bits of `v0`.
 const LOCAL_ID_BITS: u32 = 10;
-/// The operand of `s_bfe_u32` that takes the wave's index from the last system SGPR: 5 bits from bit 20.
-const WAVE_INDEX_FIELD: u32 = 5 << 16 | 20;
+/// The trap temporaries that hold the workgroup's x, its y and z in a half each, and the wave's index.
+const GROUP_X: isa::Operand = isa::Operand::new(117, 1);
+const GROUP_Y_Z: isa::Operand = isa::Operand::new(115, 1);
+const WAVE_INFO: isa::Operand = isa::Operand::new(116, 1);
 
 /// The addresses and words that are at hand throughout a program.
 pub struct Entry {
@@ -95,7 +98,7 @@ impl Selection<'_> {
     }
 
     fn complete_address(&mut self, short: Operand) -> Operand {
-        self.tuple(&[short, Operand::constant(SHORT_ADDRESS_HIGH)], Class::Sgpr)
+        self.tuple(&[short, Operand::constant(Conventions::of(self.chip).short_address_high)], Class::Sgpr)
     }
 
     fn read_user_sgprs(&mut self) {
@@ -161,34 +164,51 @@ impl Selection<'_> {
     }
 
     fn read_system_values(&mut self) {
-        let arguments = self.arguments;
-        let mut next = arguments.user_sgprs.len() as u16;
-        for axis in (0..3).filter(|&axis| arguments.group_ids[axis]) {
-            let id = self.argument(Class::Sgpr, isa::Operand::sgpr(next, 1));
-            self.set_input(Input::GroupIdX, axis, id);
-            next += 1;
+        self.read_group_values();
+        if self.chip.supports(Features::LDS_NEEDS_M0) && self.hir.interface.shared_bytes > 0 {
+            self.emit(Op::s_mov_b32, &[Operand::fixed(isa::Operand::M0)], &[int(-1)]);
         }
-        if arguments.wave_index {
-            let word = self.argument(Class::Sgpr, isa::Operand::sgpr(next, 1));
-            let index = self.salu(Op::s_bfe_u32, &[word, Operand::constant(WAVE_INDEX_FIELD)]);
-            self.set_input(Input::Wave, 0, index);
-        }
-        let packed = self.argument(Class::Vgpr, isa::Operand::vgpr(0, 1));
+        let first = self.argument(Class::Vgpr, isa::Operand::vgpr(0, 1));
         let size = self.hir.interface.workgroup_size;
         for axis in (0..3).filter(|&axis| self.facts.inputs[Input::LocalIdX as usize + axis].is_some()) {
             let offset = Operand::constant(LOCAL_ID_BITS * axis as u32);
             let id = match (axis, size[axis + 1..].iter().all(|&side| side == 1)) {
-                (0, true) => packed,
-                (_, true) => self.valu(Op::v_lshrrev_b32, &[offset, packed]),
-                (_, false) => self.valu(Op::v_bfe_u32, &[packed, offset, Operand::constant(LOCAL_ID_BITS)]),
+                _ if !self.chip.supports(Features::PACKED_LOCAL_IDS) => {
+                    self.argument(Class::Vgpr, isa::Operand::vgpr(axis as u16, 1))
+                }
+                (0, true) => first,
+                (_, true) => self.valu(Op::v_lshrrev_b32, &[offset, first]),
+                (_, false) => self.valu(Op::v_bfe_u32, &[first, offset, Operand::constant(LOCAL_ID_BITS)]),
             };
             self.set_input(Input::LocalIdX, axis, id);
         }
         if self.facts.inputs[Input::Lane as usize].is_some() {
             // In a workgroup of one row and one wave, the local id is the lane.
             let is_local_id = size[0] <= self.wave.lanes() && size[1..] == [1, 1];
-            let lane = if is_local_id { packed } else { self.count_bits_below_lane(&[int(-1); 2]) };
+            let lane = if is_local_id { first } else { self.count_bits_below_lane(&[int(-1); 2]) };
             self.set_input(Input::Lane, 0, lane);
+        }
+    }
+
+    /// The workgroup's ids, and the wave's index in it.
+    fn read_group_values(&mut self) {
+        let (arguments, is_in_traps) = (self.arguments, self.chip.supports(Features::IDS_IN_TRAP_TEMPORARIES));
+        let mut system_sgprs = (arguments.user_sgprs.len() as u16..).map(|index| isa::Operand::sgpr(index, 1));
+        let mut next = |this: &mut Self| this.argument(Class::Sgpr, system_sgprs.next().unwrap_or(isa::Operand::NONE));
+        for axis in (0..3).filter(|&axis| arguments.group_ids[axis]) {
+            let id = match axis {
+                _ if !is_in_traps => next(self),
+                0 => self.salu(Op::s_mov_b32, &[Operand::fixed(GROUP_X)]),
+                1 => self.salu(Op::s_and_b32, &[Operand::fixed(GROUP_Y_Z), Operand::constant(0xffff)]),
+                _ => self.salu(Op::s_lshr_b32, &[Operand::fixed(GROUP_Y_Z), int(16)]),
+            };
+            self.set_input(Input::GroupIdX, axis, id);
+        }
+        if arguments.wave_index {
+            let Field(offset, width) = Conventions::of(self.chip).wave_index;
+            let word = if is_in_traps { Operand::fixed(WAVE_INFO) } else { next(self) };
+            let index = self.salu(Op::s_bfe_u32, &[word, Operand::constant(width << 16 | offset)]);
+            self.set_input(Input::Wave, 0, index);
         }
     }
 
@@ -214,16 +234,27 @@ impl Selection<'_> {
             }
             DescriptorPlace::Kernel { pointers, .. } => {
                 let pointer = self.load_element(self.entry.push_base, node.args[0], pointers, 8, 2);
-
-                // The descriptor's stride lies above the 48 bits of its address.
-                let high = self.salu(Op::s_and_b32, &[pointer.word(1), Operand::constant(0xffff)]);
-                self.tuple(
-                    &[pointer.word(0), high, Operand::constant(u32::MAX), Operand::constant(BUFFER_WORD_3)],
-                    Class::Sgpr,
-                )
+                self.unbounded_buffer([pointer.word(0), pointer.word(1)])
             }
             DescriptorPlace::Unused => Operand::NONE,
         }
+    }
+
+    /// The descriptor of the 4 GiB from an address.
+    pub(super) fn unbounded_buffer(&mut self, [low, high]: [Operand; 2]) -> Operand {
+        let last = [u32::MAX, Conventions::of(self.chip).raw_buffer].map(Operand::constant);
+        let (position, from) = (self.program.insts.len(), padded(&[low, high, last[0], last[1]]));
+        if let Some(old) = self.recent.find(position, |old| old.from == from && old.addend == Some(0)) {
+            return old.result;
+        }
+        // The stride lies above the 48 bits of the address.
+        let high = match high.as_constant() {
+            Some(bits) => Operand::constant(bits & 0xffff),
+            None => self.salu(Op::s_and_b32, &[high, Operand::constant(0xffff)]),
+        };
+        let descriptor = self.tuple(&[low, high, last[0], last[1]], Class::Sgpr);
+        self.recent.note(position, from, Some(0), descriptor);
+        descriptor
     }
 
     /// The size of a buffer that is a kernel argument. Its descriptor has none: the bounds check

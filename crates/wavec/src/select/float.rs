@@ -6,7 +6,7 @@ use crate::hir::{FloatFlags, Node, Op, Type, Value};
 use crate::mir::{Class, Operand};
 use smallvec::SmallVec;
 use wavec_isa::Op::*;
-use wavec_isa::{self as isa, Kind, Modifiers};
+use wavec_isa::{self as isa, Features, Kind, Modifiers};
 
 const SIGN: u32 = 1 << 31;
 const MAX_DOT_TERMS: usize = 4;
@@ -103,6 +103,7 @@ impl Selection<'_> {
     pub(super) fn float(&mut self, value: Value, node: &Node) -> Operand {
         match node.op {
             Op::FNeg | Op::FAbs => self.change_sign(value, node),
+            _ if !self.is_vector(value) => self.scalar_float(node),
             _ => self.float_with(node, Modifiers::default()),
         }
     }
@@ -117,7 +118,7 @@ impl Selection<'_> {
             }
             Op::FAdd if let Some(sum) = self.add_dot_product(node, output) => return sum,
             Op::FAdd | Op::FMul | Op::Fma => {
-                return self.multiply_add(self.as_multiply_add(node), node.ty, false, output);
+                return self.multiply_add(self.as_multiply_add(node), node, false, output);
             }
             Op::FSaturate => {
                 let output = Modifiers { clamp: true, ..output };
@@ -129,7 +130,7 @@ impl Selection<'_> {
             }
             Op::FConvert => match (from, node.ty) {
                 (Type::B32, Type::B16) if let Some(terms) = self.as_narrowed_arithmetic(a) => {
-                    return self.multiply_add(terms, Type::B32, true, output);
+                    return self.multiply_add(terms, &self.hir[a], true, output);
                 }
                 (Type::B32, Type::B16) => v_cvt_f16_f32,
                 (Type::B32, _) => v_cvt_f64_f32,
@@ -160,6 +161,9 @@ impl Selection<'_> {
         for (slot, &arg) in args.iter().enumerate() {
             let is_float = op.info().src[slot].is_float();
             sources[slot] = if is_float { self.float_source(arg, slot, &mut mods) } else { self.source(arg) };
+        }
+        if op.info().src[0] == Kind::B32 && self.chip.supports(Features::SDWA) {
+            self.select_fields(op, args, &mut sources[..args.len()], &mut mods);
         }
         self.valu_with(op, &sources[..args.len()], mods)
     }
@@ -192,12 +196,28 @@ impl Selection<'_> {
             let ops = match (node.op, inner.op) {
                 (Op::FMin, Op::FMin) => [v_min3_f32, v_min3_f16],
                 (Op::FMax, Op::FMax) => [v_max3_f32, v_max3_f16],
+                (Op::FMin, Op::FMax) if self.is_range(inner.args[1], other) => [v_med3_f32, v_med3_f16],
                 (Op::FMin, Op::FMax) => [v_maxmin_f32, v_maxmin_f16],
                 (Op::FMax, Op::FMin) => [v_minmax_f32, v_minmax_f16],
                 _ => return None,
             };
-            Some((ops[usize::from(is_half)], [inner.args[0], inner.args[1], other]))
+            let op = Some(ops[usize::from(is_half)]).filter(|&op| self.chip.has(op))?;
+            Some((op, [inner.args[0], inner.args[1], other]))
         })
+    }
+
+    /// Whether a median clamps between two `B32` constants, on a chip that has nothing better.
+    fn is_range(&self, low: Value, high: Value) -> bool {
+        let number =
+            |value: Value| self.hir.constant(value).filter(|_| self.hir[value].ty == Type::B32).map(f32::from_bits);
+        !self.chip.has(v_maxmin_f32) && number(low).zip(number(high)).is_some_and(|(low, high)| low < high)
+    }
+
+    /// A multiply-add that rounds twice and flushes denormals is the faster or the shorter one on GCN.
+    fn multiply_add_opcode(&self, ty: Type, flags: FloatFlags) -> isa::Op {
+        let may_round_twice =
+            ty == Type::B32 && !flags.contains(FloatFlags::PRECISE) && !self.hir.interface.float_mode.keep_denormals_32;
+        if may_round_twice && !self.chip.has(v_fmaak_f32) { v_mad_f32 } else { float_opcode(Op::Fma, ty) }
     }
 
     fn as_terms(&self, node: &Node) -> Option<MultiplyAdd> {
@@ -208,7 +228,8 @@ impl Selection<'_> {
     fn as_narrowed_arithmetic(&self, value: Value) -> Option<MultiplyAdd> {
         let node = self.sole(value, self.hir[value].op).filter(|node| node.flags == 0)?;
         let mode = self.hir.interface.float_mode;
-        self.as_terms(&node).filter(|_| !mode.toward_zero_16_64 && !mode.toward_zero_32)
+        self.as_terms(&node)
+            .filter(|_| self.chip.supports(Features::FMA_MIX) && !mode.toward_zero_16_64 && !mode.toward_zero_32)
     }
 
     /// A sum takes in a product among its arguments, even one with other uses: that costs nothing,
@@ -222,8 +243,10 @@ impl Selection<'_> {
             _ => {}
         }
         let may_fuse = |node: &Node| !node.float_flags().contains(FloatFlags::PRECISE);
-        let product =
-            |term: Signed| self.fusable(term.value, Op::FMul).filter(|inner| may_fuse(inner) && may_fuse(node));
+        let product = |term: Signed| {
+            self.fusable(term.value, Op::FMul)
+                .filter(|inner| may_fuse(inner) && may_fuse(node) && self.is_vector(term.value))
+        };
         let (term, product, addend) = match (product(a), product(b)) {
             (Some(product), Some(_)) if self.facts.uses(a.value) < self.facts.uses(b.value) => (a, product, b),
             (_, Some(product)) => (b, product, a),
@@ -252,7 +275,7 @@ impl Selection<'_> {
             let mut mods = if index == 0 { output } else { Modifiers::default() };
             let c = partial.unwrap_or_else(|| self.signed_source(addend, 2, &mut mods));
             let sources = [self.signed_source(a, 0, &mut mods), self.signed_source(b?, 1, &mut mods), c];
-            partial = Some(self.valu_with(float_opcode(Op::Fma, sum.ty), &sources, mods));
+            partial = Some(self.valu_with(self.multiply_add_opcode(sum.ty, sum.float_flags()), &sources, mods));
         }
         partial
     }
@@ -275,7 +298,8 @@ impl Selection<'_> {
     #[inline]
     fn half_of(&self, term: Signed) -> Option<Signed> {
         let [half, ..] = self.fusable(term.value, Op::FConvert)?.args;
-        let inner = (self.hir[half].ty == Type::B16).then(|| self.signed(half))?;
+        let inner =
+            (self.hir[half].ty == Type::B16 && self.chip.supports(Features::FMA_MIX)).then(|| self.signed(half))?;
         Some(if term.abs {
             Signed { value: inner.value, ..term }
         } else {
@@ -291,15 +315,18 @@ impl Selection<'_> {
     fn has_literal(&self, terms: &MultiplyAdd) -> bool {
         let mut constants =
             [Some(terms.a), terms.b, terms.c].into_iter().flatten().filter_map(|term| self.hir.constant(term.value));
-        constants.any(|bits| isa::Operand::inline(bits.into(), Kind::F32).is_none())
+        constants.any(|bits| self.chip.inline(bits.into(), Kind::F32).is_none())
     }
 
-    fn multiply_add(&mut self, terms: MultiplyAdd, ty: Type, narrows: bool, mut mods: Modifiers) -> Operand {
+    fn multiply_add(&mut self, terms: MultiplyAdd, node: &Node, narrows: bool, mut mods: Modifiers) -> Operand {
+        let ty = node.ty;
         if narrows || (self.has_half_term(&terms) && !self.has_literal(&terms)) {
             return self.mixed_multiply_add(terms, narrows, mods);
         }
         let (op, mut a, mut b, c) = match terms {
-            MultiplyAdd { a, b: Some(b), c: Some(c) } => (float_opcode(Op::Fma, ty), a, b, Some(c)),
+            MultiplyAdd { a, b: Some(b), c: Some(c) } => {
+                (self.multiply_add_opcode(ty, node.float_flags()), a, b, Some(c))
+            }
             MultiplyAdd { a, b: Some(b), c: None } => (float_opcode(Op::FMul, ty), a, b, None),
             MultiplyAdd { a, c, .. } => (float_opcode(Op::FAdd, ty), a, c.unwrap_or(a), None),
         };
@@ -329,7 +356,7 @@ impl Selection<'_> {
             mods.op_sel_hi |= u8::from(half.is_some()) << slot;
             sources[slot] = self.signed_source(half.unwrap_or(term), slot, &mut mods);
             // LLVM reads a literal here as a half float, so a listing could not say what is meant.
-            if sources[slot].as_constant().is_some_and(|bits| isa::Operand::inline(bits.into(), Kind::F32).is_none()) {
+            if sources[slot].as_constant().is_some_and(|bits| self.chip.inline(bits.into(), Kind::F32).is_none()) {
                 sources[slot] = self.tuple(&sources[slot..=slot], Class::Sgpr);
             }
         }
@@ -339,10 +366,10 @@ impl Selection<'_> {
     /// A negation or an absolute value that is needed in a register.
     fn change_sign(&mut self, value: Value, node: &Node) -> Operand {
         let signed = self.signed(value);
-        let inner = self.sole(signed.value, Op::FMul).filter(|_| !signed.abs && signed.neg);
+        let inner = self.sole(signed.value, Op::FMul).filter(|_| !signed.abs && signed.neg && self.is_vector(value));
         if let Some(mut terms) = inner.map(|product| self.as_multiply_add(&product)) {
             terms.a.neg ^= true;
-            return self.multiply_add(terms, node.ty, false, Modifiers::default());
+            return self.multiply_add(terms, node, false, Modifiers::default());
         }
         let sign = if node.ty == Type::B16 { SIGN >> 16 } else { SIGN };
         let (ops, mask) = match (signed.neg, signed.abs) {
@@ -357,9 +384,12 @@ impl Selection<'_> {
         }
         let (results, sources) = ([result.word(top)], [Operand::constant(mask), words[usize::from(top)]]);
         match result.is_vgpr() {
-            true => {
-                self.valu_into(ops[1 + usize::from(node.ty == Type::B16)], &results, &sources, Modifiers::default())
-            }
+            true => self.valu_into(
+                ops[1 + usize::from(node.ty == Type::B16 && self.has_half_registers())],
+                &results,
+                &sources,
+                Modifiers::default(),
+            ),
             false => self.salu_into(ops[0], &results, &sources),
         };
         result
@@ -385,7 +415,7 @@ impl Selection<'_> {
         mods.neg |= u8::from(negated[0]) << slot;
         mods.abs |= u8::from(negated[1]) << slot;
         if let [Some(low), Some(high)] = halves.map(Operand::as_constant) {
-            let is_repeated = low == high && isa::Operand::inline(low.into(), Kind::F16x2).is_some();
+            let is_repeated = low == high && self.chip.inline(low.into(), Kind::F16x2).is_some();
             mods.op_sel_hi |= u8::from(!is_repeated) << slot;
             return Operand::constant(if is_repeated { low } else { low | high << 16 });
         }

@@ -2,7 +2,6 @@
 
 use super::Selection;
 use super::emit::int;
-use super::quads::quad_pattern;
 use crate::hir::{Attribute, Export, Fetch, Node, Type, Value};
 use crate::mir::{Class, Flags, Opcode, Operand};
 use smallvec::SmallVec;
@@ -67,7 +66,7 @@ impl Selection<'_> {
 
     pub(super) fn load_vertex_value(&mut self, attribute: Attribute) -> Operand {
         let parameter = self.load_parameter(attribute, self.parameter_class());
-        let pattern: Modifiers = quad_pattern([attribute.part.into(); 4]);
+        let pattern: Modifiers = self.quad_pattern([attribute.part.into(); 4]);
         self.valu_with(v_mov_b32, &[parameter], pattern)
     }
 
@@ -137,7 +136,7 @@ impl Selection<'_> {
                 (own, other) => (own, if other.is_none() { own } else { other }),
             };
             *result = self.program.new_temps(Class::Linear, 1);
-            self.valu_into(v_cndmask_b32, &[*result], &[other, own, masks[index / 4]], quad_pattern([1, 0, 3, 2]));
+            self.valu_into(v_cndmask_b32, &[*result], &[other, own, masks[index / 4]], self.quad_pattern([1, 0, 3, 2]));
         }
         self.leave_whole_wave(saved);
         exported

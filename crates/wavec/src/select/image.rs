@@ -2,14 +2,18 @@
 
 use super::Selection;
 use super::emit::int;
-use super::memory::{Path, Place, cache_policy, load_flags};
+use super::memory::{Place, cache_policy, load_flags};
+use super::memory_opcodes::Path;
 use super::tuple::Words;
 use crate::analysis::has_implicit_level;
-use crate::hir::{Access, AtomicOp, ImageFlags, ImageKind, ImageOp, Node, Value};
+use crate::hir::{self, Access, AtomicOp, ImageFlags, ImageKind, ImageOp, Node, Value};
 use crate::mir::{Class, Operand};
 use smallvec::{SmallVec, smallvec};
 use wavec_isa::Op::{self, *};
-use wavec_isa::{Cache, Fields, Image, Memory};
+use wavec_isa::{Cache, Features, Fields, Image, Memory};
+
+/// What an instruction has operands for.
+const MAX_ADDRESS_RANGES: usize = 5;
 
 /// By offset and comparison, then by how the level is chosen: implicitly, with a bias, from
 /// gradients, explicitly, or as zero.
@@ -71,7 +75,15 @@ impl Selection<'_> {
         let &[resource, sampler, data, ref address @ ..] = self.hir.args(node) else { return Operand::NONE };
         let (image, access) = (ImageOp::unpack(node.imm), Access::from_bits_retain(node.flags));
         let is_write = matches!(image.kind, ImageKind::Store | ImageKind::Atomic);
-        let cache = cache_policy(access, !is_write);
+        let cache = cache_policy(
+            self.chip,
+            access,
+            match image.kind {
+                ImageKind::Store => hir::Op::Store,
+                ImageKind::Atomic => hir::Op::Atomic,
+                _ => hir::Op::Load,
+            },
+        );
         let resource = self.in_class(resource, Class::Sgpr);
         // A volatile read may have no use at all.
         let used = (self.facts.used_words(value) & 15).max(1);
@@ -104,7 +116,9 @@ impl Selection<'_> {
         };
         let mut sources: SmallVec<[Operand; 8]> = smallvec![resource, sampler, data];
         // Each address word may be anywhere, but for those that must share the last field.
-        let (apart, last) = address.split_at(address.len().min(self.chip.max_nsa_addresses.into()) - 1);
+        let places = usize::from(self.chip.address_places(opcode(image))).min(MAX_ADDRESS_RANGES);
+        let is_scattered = address.len() <= places || self.chip.supports(Features::PARTIAL_NSA);
+        let (apart, last) = address.split_at(if is_scattered { address.len().min(places) - 1 } else { 0 });
         for &word in apart {
             sources.push(self.for_quads(word));
         }

@@ -6,7 +6,7 @@ use super::tuple::Bits;
 use crate::hir::{Field, Node, Op, Type, Value};
 use crate::mir::{Class, Operand};
 use wavec_isa::Op::*;
-use wavec_isa::{self as isa, Modifiers};
+use wavec_isa::{self as isa, Features, Modifiers, Sdwa, Select};
 
 /// An operation, an operation in one of its first two arguments, and the instruction that does both.
 /// The instruction's sources are the inner arguments, then the other outer one.
@@ -100,7 +100,10 @@ impl Selection<'_> {
             let inner_node = &self.hir[inner];
             match (node.op, inner_node.op) {
                 _ if self.facts.uses(inner) != 1 => {}
-                (Op::Add, Op::Shl) if let Some(count @ 1..=4) = self.hir.constant(inner_node.args[1]) => {
+                (Op::Add, Op::Shl)
+                    if self.chip.has(s_lshl1_add_u32)
+                        && let Some(count @ 1..=4) = self.hir.constant(inner_node.args[1]) =>
+                {
                     let op = [s_lshl1_add_u32, s_lshl2_add_u32, s_lshl3_add_u32, s_lshl4_add_u32][count as usize - 1];
                     let shifted = self.operand(inner_node.args[0]);
                     return self.salu(op, &[shifted, other]);
@@ -129,7 +132,11 @@ impl Selection<'_> {
                     c.as_constant().map_or_else(|| self.salu(s_and_b32, &[c, int(31)]), |c| Operand::constant(c & 31));
                 let counts = match b.as_constant().zip(width.as_constant()) {
                     Some((offset, width)) => Operand::constant(width << 16 | offset),
-                    None => self.salu(s_pack_ll_b32_b16, &[b, width]),
+                    None if self.chip.has(s_pack_ll_b32_b16) => self.salu(s_pack_ll_b32_b16, &[b, width]),
+                    None => {
+                        let fields = [self.salu(s_and_b32, &[b, int(31)]), self.salu(s_lshl_b32, &[width, int(16)])];
+                        self.salu(s_or_b32, &fields)
+                    }
                 };
                 self.salu(plain_opcodes(node.op).0, &[a, counts])
             }
@@ -178,10 +185,19 @@ impl Selection<'_> {
                 return Some(results[0]);
             }
             (Op::And, Op::Not) => (v_bfi_b32, [x, Value::ZERO, other]),
+            (Op::MinU, Op::MaxU) | (Op::MinS, Op::MaxS) if self.are_in_order(op, y, other) => {
+                (if op == Op::MinU { v_med3_u32 } else { v_med3_i32 }, [x, y, other])
+            }
             pair => (THREE_OPERAND_FORMS.iter().find(|form| (form.0, form.1) == pair)?.2, [x, y, other]),
         };
         let sources = sources.map(|value| self.operand(value));
-        self.fits_constant_bus(&sources).then(|| self.valu(fused, &sources))
+        (self.chip.has(fused) && self.fits_constant_bus(&sources)).then(|| self.valu(fused, &sources))
+    }
+
+    /// Whether both are constants, of which `minimum` takes the first.
+    fn are_in_order(&self, minimum: Op, low: Value, high: Value) -> bool {
+        let rank = |value| self.hir.constant(value).map(|bits| bits ^ u32::from(minimum == Op::MinS) << 31);
+        rank(low).zip(rank(high)).is_some_and(|(low, high)| low <= high)
     }
 
     /// `minuend - x * constant` as one multiply-add, which is how a remainder ends.
@@ -197,7 +213,53 @@ impl Selection<'_> {
         for (source, &arg) in sources.iter_mut().zip(args) {
             *source = self.source(arg);
         }
-        self.valu(op, &sources[..args.len()])
+        let (sources, mut mods) = (&mut sources[..args.len()], Modifiers::default());
+        if self.chip.supports(Features::SDWA) {
+            self.select_fields(op, args, sources, &mut mods);
+        }
+        self.valu_with(op, sources, mods)
+    }
+
+    /// Lets an instruction take bytes and halves out of its arguments' registers by itself.
+    pub(super) fn select_fields(&mut self, op: isa::Op, args: &[Value], sources: &mut [Operand], mods: &mut Modifiers) {
+        if !self.takes_sdwa(op, &[], mods) {
+            return;
+        }
+        let (mut words, mut parts) = ([Operand::NONE; 2], Sdwa::default());
+        for (slot, &arg) in args.iter().enumerate() {
+            let plain = (super::emit::inlined(self.chip, sources[slot], op.info().src[slot]), Select::Dword);
+            (words[slot], parts.src[slot]) = self.as_sub_dword(arg).unwrap_or(plain);
+        }
+        let words = &words[..args.len()];
+        if parts != Sdwa::default() && self.takes_sdwa(op, words, mods) && self.fits_constant_bus(words) {
+            sources.copy_from_slice(words);
+            mods.sdwa = Some(parts);
+        }
+    }
+
+    /// The VGPR of which a value is a byte or a half.
+    fn as_sub_dword(&mut self, value: Value) -> Option<(Operand, Select)> {
+        let node = self.hir[value];
+        if !self.is_vector(value) || node.ty != Type::B32 || value <= self.flow.loop_start {
+            return None;
+        }
+        let [source, b, c] = node.args;
+        let (field, is_signed) = match node.op {
+            Op::BitsS => (Field { source, offset: self.hir.constant(b)?, width: self.hir.constant(c)? }, true),
+            Op::ShrS => (
+                self.hir.constant(b).filter(|&offset| offset < 32).map(|offset| Field {
+                    source,
+                    offset,
+                    width: 32 - offset,
+                })?,
+                true,
+            ),
+            Op::Load => (Field { source: value, offset: 0, width: 32 }, false),
+            _ => (self.hir.as_field(value)?, false),
+        };
+        let Bits { word, offset, width } = self.bits_in(field);
+        let is_part = width < 32 && word.is_vgpr() && (!is_signed || width == field.width);
+        Select::new(offset, width, is_signed).filter(|_| is_part).map(|part| (word, part))
     }
 
     fn vector_integer(&mut self, node: &Node) -> Operand {
@@ -215,8 +277,9 @@ impl Selection<'_> {
             Op::Sub if let Some(difference) = self.subtract_product(a, b) => difference,
             Op::Mul if let Some([narrow, _]) = self.narrow_product(node) => self.vector_form(narrow, &[a, b]),
             Op::Mul
-                if let Some(factor) =
-                    self.hir.constant(b).filter(|factor| factor.wrapping_sub(1).is_power_of_two()) =>
+                if self.chip.has(v_lshl_add_u32)
+                    && let Some(factor) =
+                        self.hir.constant(b).filter(|factor| factor.wrapping_sub(1).is_power_of_two()) =>
             {
                 let x = self.operand(a);
                 self.valu(v_lshl_add_u32, &[x, Operand::constant((factor - 1).ilog2()), x])
@@ -230,11 +293,16 @@ impl Selection<'_> {
             Op::BitSelect => self.vector_form(v_bfi_b32, &[a, b, c]),
             Op::BitCount => self.vector_form(v_bcnt_u32_b32, &[a, Value::ZERO]),
             Op::Dot4 => {
-                // The signed form takes each factor's signedness from its negation bit.
+                // The form for mixed signs takes each factor's signedness from its negation bit.
                 let signs = node.imm as u8 & 3;
-                let mods = Modifiers { neg: signs, op_sel_hi: 7, clamp: node.imm & 4 != 0, ..Default::default() };
+                let (op, neg) = match signs {
+                    0 => (v_dot4_u32_u8, 0),
+                    _ if self.chip.has(v_dot4_i32_iu8) => (v_dot4_i32_iu8, signs),
+                    _ => (v_dot4_i32_i8, 0),
+                };
+                let mods = Modifiers { neg, op_sel_hi: 7, clamp: node.imm & 4 != 0, ..Default::default() };
                 let sources = node.args.map(|arg| self.operand(arg));
-                self.valu_with(if signs == 0 { v_dot4_u32_u8 } else { v_dot4_i32_iu8 }, &sources, mods)
+                self.valu_with(op, &sources, mods)
             }
             op => self.vector_form(plain_opcodes(op).1, &node.args[..op.arity().into()]),
         }
@@ -252,13 +320,15 @@ impl Selection<'_> {
                 if is_vector { Class::Vgpr } else { Class::Sgpr },
             );
         }
-        let (scalar, vector) = match node.op {
-            Op::Shl => (s_lshl_b64, v_lshlrev_b64),
-            Op::ShrU => (s_lshr_b64, v_lshrrev_b64),
-            _ => (s_ashr_i64, v_ashrrev_i64),
+        let (scalar, count_first, count_last) = match node.op {
+            Op::Shl => (s_lshl_b64, v_lshlrev_b64, v_lshl_b64),
+            Op::ShrU => (s_lshr_b64, v_lshrrev_b64, v_lshr_b64),
+            _ => (s_ashr_i64, v_ashrrev_i64, v_ashr_i64),
         };
-        if is_vector {
-            return self.vector_form(vector, &[b, a]);
+        if is_vector && self.chip.has(count_first) {
+            return self.vector_form(count_first, &[b, a]);
+        } else if is_vector {
+            return self.vector_form(count_last, &[a, b]);
         }
         let sources = [self.source(a), self.operand(b)];
         self.salu(scalar, &sources)

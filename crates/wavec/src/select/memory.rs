@@ -2,88 +2,30 @@
 
 use super::Selection;
 use super::emit::int;
+use super::memory_opcodes::{ATOMICS, LOADS, Path, STORES, TWO_ADDRESS_OPS, size_index};
 use super::merge::{Group, fixed_descriptor};
 use super::tuple::{Bits, Words, padded};
+use crate::abi::Conventions;
 use crate::hir::{self, Access, AtomicOp, Barrier, Node, Space, Type, Value};
 use crate::machine::{Accesses, wait_for};
 use crate::mir::{Class, Flags, Operand};
 use smallvec::SmallVec;
 use wavec_isa::Op::{self, *};
-use wavec_isa::{self as isa, Cache, Fields, Memory};
+use wavec_isa::{Cache, Chip, Errata, Features, Fields, Memory, Scope};
 
-/// The largest constant offsets that instructions hold.
-const MAX_SCALAR_OFFSET: u32 = (1 << 20) - 1;
-const MAX_VECTOR_OFFSET: u32 = (1 << 12) - 1;
-const MAX_LDS_OFFSET: u32 = (1 << 16) - 1;
-
-/// The family of instructions that reaches a memory.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Path {
-    Buffer,
-    Global,
-    Lds,
-    Scratch,
-}
-
-/// By [`Path`], for 1, 2, 4, 8, 12 and 16 bytes.
-const LOADS: [[Op; 6]; 4] = [
-    [buffer_load_u8, buffer_load_u16, buffer_load_b32, buffer_load_b64, buffer_load_b96, buffer_load_b128],
-    [global_load_u8, global_load_u16, global_load_b32, global_load_b64, global_load_b96, global_load_b128],
-    [ds_load_u8, ds_load_u16, ds_load_b32, ds_load_b64, ds_load_b96, ds_load_b128],
-    [scratch_load_u8, scratch_load_u16, scratch_load_b32, scratch_load_b64, scratch_load_b96, scratch_load_b128],
-];
-const STORES: [[Op; 6]; 4] = [
-    [buffer_store_b8, buffer_store_b16, buffer_store_b32, buffer_store_b64, buffer_store_b96, buffer_store_b128],
-    [global_store_b8, global_store_b16, global_store_b32, global_store_b64, global_store_b96, global_store_b128],
-    [ds_store_b8, ds_store_b16, ds_store_b32, ds_store_b64, ds_store_b96, ds_store_b128],
-    [scratch_store_b8, scratch_store_b16, scratch_store_b32, scratch_store_b64, scratch_store_b96, scratch_store_b128],
-];
-
-/// By whether it stores, whether its elements have 8 bytes, and whether its offsets count 64 of them.
-const TWO_ADDRESS_OPS: [[[Op; 2]; 2]; 2] = [
-    [[ds_load_2addr_b32, ds_load_2addr_stride64_b32], [ds_load_2addr_b64, ds_load_2addr_stride64_b64]],
-    [[ds_store_2addr_b32, ds_store_2addr_stride64_b32], [ds_store_2addr_b64, ds_store_2addr_stride64_b64]],
-];
-
-/// By [`AtomicOp`] and width: for buffers, global memory, LDS, and LDS without a result.
-#[rustfmt::skip]
-const ATOMICS: [[[Op; 4]; 2]; 14] = [
-    [[buffer_atomic_swap_b32, global_atomic_swap_b32, ds_storexchg_rtn_b32, ds_store_b32],
-     [buffer_atomic_swap_b64, global_atomic_swap_b64, ds_storexchg_rtn_b64, ds_store_b64]],
-    [[buffer_atomic_cmpswap_b32, global_atomic_cmpswap_b32, ds_cmpstore_rtn_b32, ds_cmpstore_b32],
-     [buffer_atomic_cmpswap_b64, global_atomic_cmpswap_b64, ds_cmpstore_rtn_b64, ds_cmpstore_b64]],
-    [[buffer_atomic_add_u32, global_atomic_add_u32, ds_add_rtn_u32, ds_add_u32],
-     [buffer_atomic_add_u64, global_atomic_add_u64, ds_add_rtn_u64, ds_add_u64]],
-    [[buffer_atomic_sub_u32, global_atomic_sub_u32, ds_sub_rtn_u32, ds_sub_u32],
-     [buffer_atomic_sub_u64, global_atomic_sub_u64, ds_sub_rtn_u64, ds_sub_u64]],
-    [[buffer_atomic_min_i32, global_atomic_min_i32, ds_min_rtn_i32, ds_min_i32],
-     [buffer_atomic_min_i64, global_atomic_min_i64, ds_min_rtn_i64, ds_min_i64]],
-    [[buffer_atomic_min_u32, global_atomic_min_u32, ds_min_rtn_u32, ds_min_u32],
-     [buffer_atomic_min_u64, global_atomic_min_u64, ds_min_rtn_u64, ds_min_u64]],
-    [[buffer_atomic_max_i32, global_atomic_max_i32, ds_max_rtn_i32, ds_max_i32],
-     [buffer_atomic_max_i64, global_atomic_max_i64, ds_max_rtn_i64, ds_max_i64]],
-    [[buffer_atomic_max_u32, global_atomic_max_u32, ds_max_rtn_u32, ds_max_u32],
-     [buffer_atomic_max_u64, global_atomic_max_u64, ds_max_rtn_u64, ds_max_u64]],
-    [[buffer_atomic_and_b32, global_atomic_and_b32, ds_and_rtn_b32, ds_and_b32],
-     [buffer_atomic_and_b64, global_atomic_and_b64, ds_and_rtn_b64, ds_and_b64]],
-    [[buffer_atomic_or_b32, global_atomic_or_b32, ds_or_rtn_b32, ds_or_b32],
-     [buffer_atomic_or_b64, global_atomic_or_b64, ds_or_rtn_b64, ds_or_b64]],
-    [[buffer_atomic_xor_b32, global_atomic_xor_b32, ds_xor_rtn_b32, ds_xor_b32],
-     [buffer_atomic_xor_b64, global_atomic_xor_b64, ds_xor_rtn_b64, ds_xor_b64]],
-    [[buffer_atomic_add_f32, global_atomic_add_f32, ds_add_rtn_f32, ds_add_f32]; 2],
-    [[buffer_atomic_min_f32, global_atomic_min_f32, ds_min_rtn_f32, ds_min_f32]; 2],
-    [[buffer_atomic_max_f32, global_atomic_max_f32, ds_max_rtn_f32, ds_max_f32]; 2],
-];
-
-fn size_index(bytes: u32) -> usize {
-    if bytes < 4 { bytes as usize - 1 } else { bytes as usize / 4 + 1 }
-}
-
-/// Stores always write through to L2, which all workgroups share; a coherent load must miss L0 and L1.
-pub fn cache_policy(access: Access, is_load: bool) -> Cache {
-    let mut cache = Cache::empty();
-    cache.set(Cache::GLC, is_load && access.intersects(Access::COHERENT | Access::VOLATILE));
-    cache.set(Cache::SLC, access.contains(Access::STREAMING));
+/// Stores always write through to L2, which all workgroups share; a coherent load must miss the caches
+/// before it. Where instructions name a scope instead, a store must name it too.
+pub fn cache_policy(chip: &Chip, access: Access, op: hir::Op) -> Cache {
+    let is_coherent = access.intersects(Access::COHERENT | Access::VOLATILE);
+    let is_streaming = access.contains(Access::STREAMING);
+    if chip.supports(Features::CACHE_SCOPES) {
+        let scope = if is_coherent || op == hir::Op::Atomic { Scope::Device } else { Scope::ComputeUnit };
+        return Cache::scoped(scope, (is_streaming && op != hir::Op::Atomic).into());
+    }
+    let (mut cache, misses) = (Cache::empty(), is_coherent && op == hir::Op::Load);
+    cache.set(Cache::GLC, misses);
+    cache.set(Cache::DLC, misses && Conventions::of(chip).needs_dlc_to_miss);
+    cache.set(Cache::SLC, is_streaming);
     cache
 }
 
@@ -101,6 +43,12 @@ pub struct Place {
     pub path: Path,
     pub sources: SmallVec<[Operand; 5]>,
     pub fields: Memory,
+}
+
+impl Place {
+    fn new(path: Path, sources: &[Operand], offset: u32) -> Self {
+        Self { path, sources: sources.into(), fields: Memory { offset: offset.cast_signed(), ..Default::default() } }
+    }
 }
 
 impl<'a> Selection<'a> {
@@ -138,14 +86,26 @@ impl<'a> Selection<'a> {
         (sum, 0)
     }
 
+    #[inline]
+    fn max_offset(&self, op: Op) -> u32 {
+        self.chip.offset_range(op).end().cast_unsigned()
+    }
+
+    /// [`Self::fit_offset`] for a scalar load, which on some chips takes only one of the two.
+    fn fit_scalar_offset(&mut self, offset: Operand, constant: u32, may_wrap: bool) -> (Operand, u32) {
+        let max = self.max_offset(s_buffer_load_b32);
+        let is_alone = offset.is_none() && constant <= max;
+        let max = if is_alone || self.chip.supports(Features::SMEM_BOTH_OFFSETS) { max } else { 0 };
+        self.fit_offset(offset, constant, may_wrap, |constant| constant <= max)
+    }
+
     /// Loads from a buffer descriptor or a 64-bit address, plus an SGPR or `NONE`, plus a constant.
     pub(super) fn load_scalars(&mut self, base: Operand, offset: Operand, constant: u32, words: u8) -> Operand {
         let ops = match base.len {
             2 => [s_load_b32, s_load_b64, s_load_b128, s_load_b256, s_load_b512],
             _ => [s_buffer_load_b32, s_buffer_load_b64, s_buffer_load_b128, s_buffer_load_b256, s_buffer_load_b512],
         };
-        let (offset, constant) = self.fit_offset(offset, constant, false, |constant| constant <= MAX_SCALAR_OFFSET);
-        let offset = if offset.is_none() { Operand::fixed(isa::Operand::NULL) } else { offset };
+        let (offset, constant) = self.fit_scalar_offset(offset, constant, false);
         let result = self.program.new_temps(Class::Sgpr, words);
         let fields = Fields::Memory(Memory { offset: constant.cast_signed(), ..Default::default() });
         self.emit_load(ops[words.ilog2() as usize], result, &[base, offset], fields, Flags::INVARIANT)
@@ -187,48 +147,88 @@ impl<'a> Selection<'a> {
     /// The place that a load, store or atomic node accesses, with `constant` as its constant offset.
     fn place(&mut self, node: &Node, constant: u32) -> Place {
         let (memory, args) = (node.memory(), self.hir.args(node));
-        let (base, offset) = (args[0], self.offset_of(args[1]));
-        let fits = |constant| constant <= MAX_VECTOR_OFFSET;
-        let mut fields = Memory { cache: cache_policy(memory.access, node.op == hir::Op::Load), ..Default::default() };
-        let (path, sources, constant): (_, &[Operand], _) = match memory.space {
+        let (base, offset, may_wrap) = (args[0], self.offset_of(args[1]), memory.access.contains(Access::MAY_WRAP));
+        let mut place = match memory.space {
             Space::Shared => {
-                let (address, constant) = self.lds_address(offset, constant, |constant| constant <= MAX_LDS_OFFSET);
-                fields.cache = Cache::empty();
-                (Path::Lds, &[address], constant)
+                let max = self.max_offset(ds_load_b32);
+                let (address, constant) = self.lds_address(offset, constant, may_wrap, |constant| constant <= max);
+                return Place::new(Path::Lds, &[address], constant);
             }
-            Space::Scratch if offset.is_vgpr() && !fits(constant) && memory.align >= 4 => {
-                let base = self.tuple(&[Operand::constant(constant & !MAX_VECTOR_OFFSET)], Class::Sgpr);
-                (Path::Scratch, &[offset, base], constant & MAX_VECTOR_OFFSET)
-            }
-            Space::Scratch => {
-                let (offset, constant) = self.fit_offset(offset, constant, false, fits);
-                (
-                    Path::Scratch,
-                    &if offset.is_vgpr() { [offset, Operand::NONE] } else { [Operand::NONE, offset] },
-                    constant,
-                )
-            }
+            Space::Scratch => return self.scratch_place(offset, constant, memory.align),
             Space::Buffer => {
-                // The vector offset and the constant add modulo 2^32, but the scalar offset does not.
-                let may_wrap = memory.access.contains(Access::MAY_WRAP) && !offset.is_vgpr();
-                let (offset, constant) = self.fit_offset(offset, constant, may_wrap, fits);
-                fields.offen = offset.is_vgpr();
-                let (vector, scalar) = if offset.is_sgpr() { (Operand::NONE, offset) } else { (offset, int(0)) };
-                (Path::Buffer, &[self.in_class(base, Class::Sgpr), vector, scalar], constant)
+                let descriptor = self.in_class(base, Class::Sgpr);
+                self.buffer_place(descriptor, offset, constant, may_wrap)
             }
             Space::Global if self.is_vector(base) => {
                 let address = self.offset_pointer(base, offset);
-                let (address, constant) = self.fit_offset(address, constant, false, fits);
-                (Path::Global, &[address, Operand::NONE], constant)
+                self.pointer_place(address, constant)
             }
             space => {
                 let (base, skipped) = self.scalar_base(space, base);
-                let (offset, constant) = self.fit_offset(offset, constant.wrapping_add(skipped), false, fits);
-                (Path::Global, &[self.offset_in_vgpr(offset), base], constant)
+                self.based_place(base, offset, constant.wrapping_add(skipped))
             }
         };
-        fields.offset = constant.cast_signed();
-        Place { path, sources: sources.into(), fields }
+        place.fields.cache = cache_policy(self.chip, memory.access, node.op);
+        place
+    }
+
+    fn buffer_place(&mut self, descriptor: Operand, mut offset: Operand, constant: u32, may_wrap: bool) -> Place {
+        let max = self.max_offset(buffer_load_b32);
+        if self.chip.errata.contains(Errata::SCALAR_OFFSET_UNCHECKED) && (offset.is_sgpr() || constant > max) {
+            offset = self.offset_in_vgpr(offset);
+        }
+        // The vector offset and the constant add modulo 2^32, but the scalar offset does not.
+        let (offset, constant) = self.fit_offset(offset, constant, may_wrap && !offset.is_vgpr(), |rest| rest <= max);
+        let (vector, scalar) = if offset.is_sgpr() { (Operand::NONE, offset) } else { (offset, int(0)) };
+        let mut place = Place::new(Path::Buffer, &[descriptor, vector, scalar], constant);
+        place.fields.offen = offset.is_vgpr();
+        place
+    }
+
+    /// Memory at an address in VGPRs.
+    fn pointer_place(&mut self, address: Operand, constant: u32) -> Place {
+        let path = match self.chip.has(global_load_b32) {
+            true => Path::Global,
+            false if self.chip.supports(Features::ADDR64) => Path::Buffer,
+            false => Path::Flat,
+        };
+        let max = self.max_offset(LOADS[path as usize][0]);
+        let (address, constant) = self.fit_offset(address, constant, false, |rest| rest <= max);
+        if path != Path::Buffer {
+            return Place::new(path, &[address, Operand::NONE], constant);
+        }
+        let mut place =
+            Place::new(path, &[self.unbounded_buffer([Operand::constant(0); 2]), address, int(0)], constant);
+        place.fields.addr64 = true;
+        place
+    }
+
+    /// Memory at an offset from an address in SGPRs.
+    fn based_place(&mut self, base: Operand, offset: Operand, constant: u32) -> Place {
+        if !self.chip.has(global_load_b32) {
+            let descriptor = self.unbounded_buffer([base.word(0), base.word(1)]);
+            return self.buffer_place(descriptor, offset, constant, false);
+        }
+        let max = self.max_offset(global_load_b32);
+        let (offset, constant) = self.fit_offset(offset, constant, false, |rest| rest <= max);
+        Place::new(Path::Global, &[self.offset_in_vgpr(offset), base], constant)
+    }
+
+    /// Where scratch instructions will become buffer ones, only a VGPR can hold a lane's offset.
+    fn scratch_place(&mut self, mut offset: Operand, constant: u32, align: u8) -> Place {
+        let max = self.max_offset(scratch_load_b32);
+        if offset.is_vgpr() && constant > max && align >= 4 && self.chip.supports(Features::ARCHITECTED_SCRATCH) {
+            let base = self.tuple(&[Operand::constant(constant & !max)], Class::Sgpr);
+            return Place::new(Path::Scratch, &[offset, base], constant & max);
+        }
+        if !self.chip.has(scratch_load_b32) {
+            offset = if offset.is_sgpr() || constant > max { self.offset_in_vgpr(offset) } else { offset };
+        } else if offset.is_none() && !self.chip.supports(Features::SCRATCH_WITHOUT_ADDRESS) {
+            offset = self.tuple(&[Operand::constant(0)], Class::Sgpr);
+        }
+        let (offset, constant) = self.fit_offset(offset, constant, false, |rest| rest <= max);
+        let sources = if offset.is_vgpr() { [offset, Operand::NONE] } else { [Operand::NONE, offset] };
+        Place::new(Path::Scratch, &sources, constant)
     }
 
     fn offset_in_vgpr(&mut self, offset: Operand) -> Operand {
@@ -239,9 +239,16 @@ impl<'a> Selection<'a> {
         }
     }
 
-    fn lds_address(&mut self, offset: Operand, constant: u32, fits: impl Fn(u32) -> bool) -> (Operand, u32) {
+    fn lds_address(
+        &mut self,
+        offset: Operand,
+        constant: u32,
+        may_wrap: bool,
+        fits: impl Fn(u32) -> bool,
+    ) -> (Operand, u32) {
+        let may_be_refused = may_wrap && !offset.is_none() && self.chip.errata.contains(Errata::DS_NEGATIVE_BASE);
         let offset = self.offset_in_vgpr(offset);
-        self.fit_offset(offset, constant, false, fits)
+        self.fit_offset(offset, constant, may_be_refused, fits)
     }
 
     /// A pointer in VGPRs plus an unsigned offset.
@@ -273,7 +280,10 @@ impl<'a> Selection<'a> {
             [group.bytes, 64 * group.bytes].into_iter().find(fits)
         };
         let offset = self.offset_of(node.args[1]);
-        let (address, first) = self.lds_address(offset, group.start, |first| unit_for(first).is_some());
+        let (address, first) =
+            self.lds_address(offset, group.start, node.memory().access.contains(Access::MAY_WRAP), |first| {
+                unit_for(first).is_some()
+            });
         let unit = unit_for(first).unwrap_or(group.bytes);
         let fields = Memory {
             offset: ((first / unit) | (((first + distance) / unit) << 8)).cast_signed(),
@@ -299,8 +309,7 @@ impl<'a> Selection<'a> {
             let offset = self.offset_of(node.args[1]);
             let offset = if offset.is_vgpr() { self.tuple(&[offset], Class::Sgpr) } else { offset };
             let may_wrap = self.lowest_member(&group).memory().access.contains(Access::MAY_WRAP);
-            let (offset, constant) =
-                self.fit_offset(offset, group.start, may_wrap, |constant| constant <= MAX_SCALAR_OFFSET);
+            let (offset, constant) = self.fit_scalar_offset(offset, group.start, may_wrap);
             self.load_scalars(base, offset, constant + skipped, words)
         };
     }
@@ -374,6 +383,7 @@ impl<'a> Selection<'a> {
                 _ => self.operand(data),
             },
         };
+        let half = if self.chip.has(ds_store_b16_d16_hi) { half } else { self.low_half(half) };
         self.half_in_vgpr(half)
     }
 
@@ -396,7 +406,7 @@ impl<'a> Selection<'a> {
     pub(super) fn emit_atomic(&mut self, value: Value, op: AtomicOp, mut place: Place, data: &[Operand]) -> Operand {
         let (ty, returns) = (self.hir[value].ty, self.has_readers(value));
         let column = place.path as usize + usize::from(place.path == Path::Lds && !returns);
-        let op = ATOMICS[op as usize][usize::from(ty == Type::B64)][column.min(3)];
+        let op = ATOMICS[op as usize][usize::from(ty == Type::B64)][column.min(4)];
         let fields = |place: &Place| Fields::Memory(place.fields);
         place.fields.cache.set(Cache::GLC, returns && place.path != Path::Lds);
         if place.path == Path::Buffer && returns {
@@ -438,11 +448,27 @@ impl<'a> Selection<'a> {
             self.emit(wait.op, &[], &sources[..usize::from(!wait.src[0].is_none())]).imm = wait.literal;
         }
         if meets {
-            self.emit(s_barrier, &[], &[]);
+            self.meet();
         }
         if is_device && barrier.contains(Barrier::ACQUIRE) {
-            self.emit(buffer_gl1_inv, &[], &[]);
-            self.emit(buffer_gl0_inv, &[], &[]);
+            for op in [buffer_wbinvl1, buffer_gl1_inv, buffer_gl0_inv].into_iter().filter(|&op| self.chip.has(op)) {
+                self.emit(op, &[], &[]);
+            }
+            if self.chip.has(global_inv) {
+                let cache = Cache::scoped(Scope::Device, 0);
+                self.emit(global_inv, &[], &[]).fields = Fields::Memory(Memory { cache, ..Default::default() });
+            }
+        }
+    }
+
+    /// Waits for all waves of the workgroup.
+    pub(super) fn meet(&mut self) {
+        if self.chip.has(s_barrier) {
+            self.emit(s_barrier, &[], &[]);
+        } else {
+            // Barrier -1 is the workgroup's own.
+            self.emit(s_barrier_signal, &[], &[int(-1)]);
+            self.emit(s_barrier_wait, &[], &[]).imm = u16::MAX.into();
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::hir::{Access, Class, Function, Node, Op, Space, Value};
 use crate::mir::Operand;
 use crate::{Options, Pass};
 use std::ops::Range;
+use wavec_isa as isa;
 
 /// More streams than this are not open at once.
 const MAX_STREAMS: usize = 24;
@@ -117,8 +118,18 @@ pub struct MergePlan {
     spare_lists: Vec<Vec<Member>>,
     fixed_loads: Vec<(Key, Member)>,
     pub is_robust: bool,
+    widths: Widths,
     merges: bool,
     buffers_are_checked: bool,
+}
+
+/// The vector accesses that a chip has.
+#[derive(Clone, Copy, Default)]
+struct Widths {
+    /// Swizzled buffers keep only a word of a lane together.
+    wide_scratch: bool,
+    /// Three words anywhere, and four in LDS.
+    three_words: bool,
 }
 
 const NO_GROUP: u32 = u32::MAX;
@@ -136,9 +147,11 @@ impl MergePlan {
         self.members.clear();
         self.group_of.clear();
         self.group_of.resize(function.nodes.len(), NO_GROUP);
+        let has = |op| options.chip.has(op);
+        self.widths = Widths { wide_scratch: has(isa::Op::scratch_load_b64), three_words: has(isa::Op::ds_load_b96) };
         self.is_robust = options.robust_access;
         self.merges = options.debug.runs(Pass::Merge);
-        self.buffers_are_checked = options.abi.checks_bounds();
+        self.buffers_are_checked = options.may_overread_buffers();
         let describe = |value: Value, position: u32| {
             let node = &function[value];
             let is_scalar = !facts.has(value, Traits::VECTOR) && node.op != Op::Store;
@@ -250,7 +263,7 @@ impl MergePlan {
         let first_group = self.groups.len();
         let mut rest = &stream.members[..];
         while !rest.is_empty() {
-            let (start, bytes, count) = stream.widest_group(rest, self.buffers_are_checked);
+            let (start, bytes, count) = stream.widest_group(rest, self.widths, self.buffers_are_checked);
             let (members, after) = rest.split_at(count);
             rest = after;
             let first_member = self.members.len();
@@ -298,7 +311,7 @@ impl Stream {
     }
 
     /// The sizes of the instructions that may start at this offset, in rising order.
-    fn sizes_at(&self, offset: i64) -> &'static [u32] {
+    fn sizes_at(&self, offset: i64, widths: Widths) -> &'static [u32] {
         match self.alignment_at(offset) {
             _ if self.key.is_scalar => &[4, 8, 16, 32, 64],
             1 => &[],
@@ -306,12 +319,15 @@ impl Stream {
             // Misaligned wide LDS accesses are legal, but many times slower.
             4 if self.key.is_in(Space::Shared) => &[2, 4],
             8 if self.key.is_in(Space::Shared) => &[2, 4, 8],
-            _ => &[2, 4, 8, 12, 16],
+            _ if self.key.is_in(Space::Scratch) && !widths.wide_scratch => &[2, 4],
+            _ if widths.three_words => &[2, 4, 8, 12, 16],
+            _ if self.key.is_in(Space::Shared) => &[2, 4, 8],
+            _ => &[2, 4, 8, 16],
         }
     }
 
     /// The start, the size and the number of members of the group that begins with `members[0]`.
-    fn widest_group(&self, members: &[Member], buffers_are_checked: bool) -> (i64, u32, usize) {
+    fn widest_group(&self, members: &[Member], widths: Widths, buffers_are_checked: bool) -> (i64, u32, usize) {
         let first = &members[0];
         let is_store = self.key.is(Op::Store);
         let start = if self.align >= 4 && !is_store { i64::from(first.offset) & !3 } else { first.offset.into() };
@@ -325,7 +341,7 @@ impl Stream {
             false if is_store => 0,
             false => 4,
         };
-        let sizes = self.sizes_at(start);
+        let sizes = self.sizes_at(start, widths);
         let (mut end, mut earliest, mut latest) = (first.end(), first.position, first.position);
         for (member, count) in members[1..].iter().zip(2..) {
             (earliest, latest) = (earliest.min(member.position), latest.max(member.position));

@@ -9,11 +9,15 @@ mod emit;
 mod entry;
 mod float;
 mod graphics;
+mod halves;
 mod image;
 mod integer;
+mod lanes;
 mod memory;
+mod memory_opcodes;
 mod merge;
 mod quads;
+mod scalar_float;
 mod scan;
 mod subgroup;
 mod tuple;
@@ -198,7 +202,7 @@ impl Selection<'_> {
     fn temps_for(&mut self, value: Value) -> Operand {
         match (self.hir[value].ty, self.is_vector(value)) {
             (Type::Bool, _) => self.new_mask(),
-            (Type::B16, true) => self.program.new_temps(Class::Half, 1),
+            (Type::B16, true) => self.program.new_temps(self.half_class(), 1),
             (ty, true) => self.program.new_temps(Class::Vgpr, ty.words()),
             (ty, false) => self.program.new_temps(Class::Sgpr, ty.words()),
         }

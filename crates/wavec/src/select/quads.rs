@@ -5,13 +5,13 @@
 
 use super::Selection;
 use super::emit::MaskOp;
-use super::subgroup::{ALL_ROWS, dpp};
+use super::lanes::quad_control;
 use super::tuple::{Words, padded};
 use crate::analysis::Traits;
 use crate::hir::{self, Derivative, Node, Op, Type, Value};
 use crate::mir::{Class, Flags, Opcode, Operand, Taken};
-use wavec_isa::Modifiers;
 use wavec_isa::Op::*;
+use wavec_isa::{Features, Modifiers};
 
 /// What is known about helper lanes at the point that selection has reached.
 pub struct Quads {
@@ -25,11 +25,6 @@ impl Default for Quads {
     fn default() -> Self {
         Self { exact: Operand::NONE, has_helpers: false, is_whole: false }
     }
-}
-
-/// The DPP pattern in which each lane of a quad reads the lane that `source` names.
-pub fn quad_pattern(source: [u16; 4]) -> Modifiers {
-    dpp(source[0] | source[1] << 2 | source[2] << 4 | source[3] << 6, ALL_ROWS)
 }
 
 impl Selection<'_> {
@@ -187,18 +182,34 @@ impl Selection<'_> {
         };
         debug_assert_eq!(node.ty, Type::B32);
         let value = self.for_quads(node.args[0]);
+        if !self.chip.supports(Features::DPP8) && (!self.quads.is_whole || self.has_parked_lanes()) {
+            // Only active lanes can be read here.
+            let saved = self.enter_whole_wave(&[value]);
+            let start = self.permute_quads(value, quad_control(from), Class::Linear);
+            let difference = self.subtract_in_quads(value, to, start, Class::Linear);
+            self.leave_whole_wave(saved);
+            return self.valu(v_mov_b32, &[difference]);
+        }
         // Both coarse derivatives start from the first lane.
         let (position, key) =
-            (self.program.insts.len(), padded(&[value, Operand::constant((from[1] | from[2] << 2).into())]));
-        let start =
-            match self.recent.find(position, |old| old.from == key && old.addend.is_none() && old.result.len == 1) {
-                Some(old) => old.result,
-                None => {
-                    let start = self.valu_with(v_mov_b32, &[value], quad_pattern(from));
-                    self.recent.note(position, key, None, start);
-                    start
-                }
-            };
-        self.valu_with(v_sub_f32, &[value, start], quad_pattern(to))
+            (self.program.insts.len(), padded(&[value, Operand::constant(quad_control(from).into())]));
+        let old = self.recent.find(position, |old| old.from == key && old.addend.is_none() && old.result.len == 1);
+        let start = old.map(|old| old.result).unwrap_or_else(|| {
+            let start = self.permute_quads(value, quad_control(from), Class::Vgpr);
+            self.recent.note(position, key, None, start);
+            start
+        });
+        self.subtract_in_quads(value, to, start, Class::Vgpr)
+    }
+
+    /// `value`, as the lanes of each quad that `lanes` names have it, minus `start`.
+    fn subtract_in_quads(&mut self, value: Operand, lanes: [u16; 4], start: Operand, class: Class) -> Operand {
+        let (end, mods) = match self.chip.supports(Features::DPP16) {
+            true => (value, self.quad_pattern(lanes)),
+            false => (self.permute_quads(value, quad_control(lanes), class), Modifiers::default()),
+        };
+        let result = self.program.new_temps(class, 1);
+        self.valu_into(v_sub_f32, &[result], &[end, start], mods);
+        result
     }
 }

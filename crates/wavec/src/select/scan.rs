@@ -1,19 +1,20 @@
 //! Reductions and prefix scans.
 //!
 //! They run in linear VGPRs with all lanes active, where the inactive ones hold the operation's
-//! identity. Four DPP steps cover a row of 16 lanes, a row exchange 32, and one more step 64.
+//! identity. Four DPP steps cover a row of 16 lanes, a row exchange or a broadcast 32, and one more
+//! step 64. Without DPP, swizzles exchange ever larger groups.
 
 use super::Selection;
 use super::emit::{MaskOp, int};
 use super::float::float_opcode;
 use super::integer::plain_opcodes;
-use super::subgroup::{ALL_ROWS, ROW_SHIFT_RIGHT, ROW_XOR, SAME_LANE, dpp};
+use super::lanes::{ALL_ROWS, ROW_BROADCAST_15, ROW_BROADCAST_31, ROW_SHIFT_RIGHT, SAME_LANE, WAVE_SHIFT_RIGHT};
 use super::tuple::Words;
 use crate::analysis::Traits;
 use crate::hir::{self, Node, Op, Scan, ScanKind, Type, Value};
-use crate::mir::{Class, Flags, Operand};
+use crate::mir::{Class, Operand};
 use wavec_isa::Op::*;
-use wavec_isa::{self as isa, Format, Modifiers};
+use wavec_isa::{self as isa, Features, Format, Modifiers};
 
 /// For `exchange_rows`: every lane reads the other row's last.
 const LAST_LANE_OF_ROW: u64 = u64::MAX;
@@ -58,18 +59,17 @@ impl Combiner {
 impl Selection<'_> {
     pub(super) fn scan(&mut self, value: Value, node: &Node) -> Operand {
         let Scan { kind, op, cluster } = Scan::unpack(node.imm);
-        let combiner = Combiner { op, ty: node.ty };
         let (input, is_uniform) = (node.args[0], !self.is_vector(value));
         if is_uniform && (op, node.ty) == (Op::Add, Type::B32) && !self.facts.has(input, Traits::DIVERGENT) {
             let factors = [self.uniform(input), self.salu(self.mask_opcode(MaskOp::COUNT), &[self.exec()])];
             return self.salu(s_mul_i32, &factors);
         }
+        // Without half-precision arithmetic, single precision does as well.
+        let is_widened = node.ty == Type::B16 && !self.chip.has(v_add_f16);
+        let combiner = Combiner { op, ty: if is_widened { Type::B32 } else { node.ty } };
         let input = match self.operand(input) {
-            half if node.ty == Type::B16 => {
-                let word = self.new_vgpr();
-                self.program.push(crate::mir::Opcode::Pack, &[word], &[half, Operand::NONE]);
-                word
-            }
+            half if is_widened => self.valu(v_cvt_f32_f16, &[half]),
+            half if node.ty == Type::B16 => self.pack_in_vgpr(half, Operand::NONE),
             _ => self.in_class(input, Class::Vgpr),
         };
         let is_whole_already = self.flow.exec_copy == Some(int(-1));
@@ -87,6 +87,8 @@ impl Selection<'_> {
         };
         if kind == ScanKind::Reduce {
             lanes = self.reduce(combiner, lanes, cluster.into());
+        } else if !self.chip.supports(Features::DPP16) {
+            lanes = self.prefix_by_swizzles(combiner, lanes, kind);
         } else {
             if kind == ScanKind::Exclusive {
                 lanes = self.shift_up(combiner, lanes);
@@ -98,15 +100,19 @@ impl Selection<'_> {
         if let Some(saved) = saved {
             self.leave_whole_wave(saved);
         }
+        let last_lane = int(self.wave.lanes().cast_signed() - 1);
         let result = self.program.new_temps(if is_uniform { Class::Sgpr } else { Class::Vgpr }, lanes.len);
         for word in 0..lanes.len {
-            self.emit(
-                if is_uniform { v_readfirstlane_b32 } else { v_mov_b32 },
-                &[result.word(word)],
-                &[lanes.word(word)],
-            );
+            match is_uniform {
+                true => self.emit(v_readlane_b32, &[result.word(word)], &[lanes.word(word), last_lane]),
+                false => self.emit(v_mov_b32, &[result.word(word)], &[lanes.word(word)]),
+            };
         }
-        result
+        if !is_widened {
+            return result;
+        }
+        let half = self.valu(v_cvt_f16_f32, &[result]);
+        if is_uniform { self.read_first_lane(half) } else { half }
     }
 
     /// New linear VGPRs, each of which `make` fills from a word of `source` and its index.
@@ -139,42 +145,82 @@ impl Selection<'_> {
         })
     }
 
-    /// An instruction that writes only some lanes of `target`.
-    fn update_lanes(&mut self, op: isa::Op, target: Operand, sources: &[Operand], mods: Modifiers) {
-        let sources: Words = sources.iter().copied().chain([target]).collect();
-        let inst = self.emit(op, &[target], &sources);
-        inst.flags |= Flags::UPDATES;
-        inst.fields = if mods.dpp.is_some() { isa::Fields::Valu(mods) } else { isa::Fields::None };
-    }
-
     /// The instruction that combines with a lane pattern of its own, if there is one.
-    fn dpp_opcode(combiner: Combiner) -> Option<isa::Op> {
-        combiner.opcode().filter(|op| op.info().format == Format::Vop2)
+    fn dpp_opcode(&self, combiner: Combiner) -> Option<isa::Op> {
+        combiner.opcode().filter(|&op| op.info().format == Format::Vop2 && self.chip.has(op))
     }
 
+    /// Gives every lane the total of its cluster. Of a whole wave, only the last lane surely gets it.
     fn reduce(&mut self, combiner: Combiner, mut lanes: Operand, cluster: u32) -> Operand {
+        let broadcasts = cluster == 64 && self.chip.supports(Features::DPP_BROADCAST);
         for distance in [1, 2, 4, 8, 16, 32].into_iter().take_while(|&distance| u32::from(distance) < cluster) {
-            let other = match (distance, Self::dpp_opcode(combiner)) {
-                (32, _) => self.each_word(lanes, |this, result, word, _| {
+            // The lanes of each group are equal by now, so any of the other group will do.
+            let control = self.xor_control(distance).or(self.xor_control(2 * distance - 1));
+            let other = match (distance, control, self.dpp_opcode(combiner)) {
+                (16.., ..) if broadcasts => return self.broadcast_rows(combiner, lanes),
+                (32, ..) if self.chip.has(v_permlane64_b32) => self.each_word(lanes, |this, result, word, _| {
                     this.emit(v_permlane64_b32, &[result], &[word]);
                 }),
-                (16, _) => self.rows_exchanged(lanes),
-                (_, Some(op)) => {
+                (32, ..) => self.low_half_total(lanes),
+                (16, ..) if self.chip.has(v_permlanex16_b32) => self.rows_exchanged(lanes),
+                (_, Some(control), Some(op)) => {
                     let result = self.program.new_temps(Class::Linear, 1);
-                    self.valu_into(op, &[result], &[lanes, lanes], dpp(ROW_XOR + distance, ALL_ROWS));
+                    self.valu_into(op, &[result], &[lanes, lanes], self.dpp(control, ALL_ROWS));
                     lanes = result;
                     continue;
                 }
-                (_, None) => self.moved(lanes, dpp(ROW_XOR + distance, ALL_ROWS)),
+                (_, Some(control), None) => self.moved(lanes, self.dpp(control, ALL_ROWS)),
+                (_, None, _) => self.exchanged(lanes, distance),
             };
             lanes = self.combine(combiner, other, lanes);
         }
         lanes
     }
 
+    fn exchanged(&mut self, source: Operand, mask: u16) -> Operand {
+        let words: Words =
+            (0..source.len).map(|word| self.exchange_by_xor(source.word(word), mask, Class::Linear)).collect();
+        self.tuple(&words, Class::Linear)
+    }
+
+    /// What lane 31 holds, in all lanes.
+    fn low_half_total(&mut self, lanes: Operand) -> Operand {
+        self.each_word(lanes, |this, result, word, _| {
+            let total = this.read_lane(word, Operand::constant(31));
+            this.emit(v_mov_b32, &[result], &[total]);
+        })
+    }
+
+    /// Adds the last lane of each row to the rows after it.
+    fn broadcast_rows(&mut self, combiner: Combiner, lanes: Operand) -> Operand {
+        let lanes = self.accumulate(combiner, lanes, lanes, self.dpp(ROW_BROADCAST_15, 0b1010));
+        self.accumulate(combiner, lanes, lanes, self.dpp(ROW_BROADCAST_31, 0b1100))
+    }
+
+    /// At each step, the upper one of two groups takes in the total of the lower.
+    fn prefix_by_swizzles(&mut self, combiner: Combiner, mut totals: Operand, kind: ScanKind) -> Operand {
+        let mut prefix = match kind {
+            ScanKind::Inclusive => totals,
+            _ => self.each_word(totals, |this, result, _, index| {
+                this.valu_into(v_mov_b32, &[result], &[combiner.identity()[index]], Modifiers::default());
+            }),
+        };
+        for distance in [1, 2, 4, 8, 16, 32] {
+            let other = if distance < 32 { self.exchanged(totals, distance) } else { self.low_half_total(totals) };
+            let upper: u64 = (0..64).filter(|lane| lane & distance != 0).map(|lane| 1 << lane).sum();
+            let upper = self.tuple(&[upper as u32, (upper >> 32) as u32].map(Operand::constant), Class::Sgpr);
+            let longer = self.combine(combiner, other, prefix);
+            prefix = self.each_word(prefix, |this, result, word, index| {
+                this.emit(v_cndmask_b32, &[result], &[word, longer.word(index as u8), upper]);
+            });
+            totals = self.combine(combiner, other, totals);
+        }
+        prefix
+    }
+
     /// Combines `source`, read by a pattern, into the lanes that the pattern covers.
     fn accumulate(&mut self, combiner: Combiner, source: Operand, lanes: Operand, pattern: Modifiers) -> Operand {
-        if let Some(op) = Self::dpp_opcode(combiner) {
+        if let Some(op) = self.dpp_opcode(combiner) {
             self.update_lanes(op, lanes, &[source, lanes], pattern);
             return lanes;
         }
@@ -184,23 +230,26 @@ impl Selection<'_> {
 
     fn prefix(&mut self, combiner: Combiner, mut lanes: Operand) -> Operand {
         for distance in [1, 2, 4, 8] {
-            lanes = self.accumulate(combiner, lanes, lanes, dpp(ROW_SHIFT_RIGHT + distance, ALL_ROWS));
+            lanes = self.accumulate(combiner, lanes, lanes, self.dpp(ROW_SHIFT_RIGHT + distance, ALL_ROWS));
+        }
+        if self.chip.supports(Features::DPP_BROADCAST) {
+            return self.broadcast_rows(combiner, lanes);
         }
         let even_rows = self.rows_exchanged(lanes);
-        lanes = self.accumulate(combiner, even_rows, lanes, dpp(SAME_LANE, 0b1010));
+        lanes = self.accumulate(combiner, even_rows, lanes, self.dpp(SAME_LANE, 0b1010));
         if self.wave.lanes() == 64 {
-            let low_half = self.each_word(lanes, |this, result, word, _| {
-                let total = this.read_lane(word, Operand::constant(31));
-                this.emit(v_mov_b32, &[result], &[total]);
-            });
-            lanes = self.accumulate(combiner, low_half, lanes, dpp(SAME_LANE, 0b1100));
+            let low_half = self.low_half_total(lanes);
+            lanes = self.accumulate(combiner, low_half, lanes, self.dpp(SAME_LANE, 0b1100));
         }
         lanes
     }
 
-    /// Moves every value up one lane. DPP stops at the end of a row, so those lanes go through SGPRs.
+    /// Moves every value up one lane. Where DPP stops at the end of a row, those lanes go through SGPRs.
     fn shift_up(&mut self, combiner: Combiner, lanes: Operand) -> Operand {
-        let shifted = self.moved_over_identity(combiner, lanes, dpp(ROW_SHIFT_RIGHT + 1, ALL_ROWS));
+        if self.chip.supports(Features::DPP_BROADCAST) {
+            return self.moved_over_identity(combiner, lanes, self.dpp(WAVE_SHIFT_RIGHT, ALL_ROWS));
+        }
+        let shifted = self.moved_over_identity(combiner, lanes, self.dpp(ROW_SHIFT_RIGHT + 1, ALL_ROWS));
         for word in 0..lanes.len {
             for lane in (16..self.wave.lanes()).step_by(16) {
                 let sources = [self.read_lane(lanes.word(word), Operand::constant(lane - 1)), int(lane.cast_signed())];
@@ -213,7 +262,7 @@ impl Selection<'_> {
     fn combine(&mut self, combiner: Combiner, a: Operand, b: Operand) -> Operand {
         let linear = |this: &mut Self, op: isa::Op, sources: &[Operand]| {
             let result = this.program.new_temps(Class::Linear, op.info().dst[0].dwords(this.wave));
-            this.emit(op, &[result], sources);
+            this.valu_into(op, &[result], sources, Modifiers::default());
             result
         };
         if let Some(op) = combiner.opcode() {
@@ -226,7 +275,8 @@ impl Selection<'_> {
                 let parts =
                     [(v_mul_lo_u32, a_high, b_low), (v_mul_lo_u32, a_low, b_high), (v_mul_hi_u32, a_low, b_low)];
                 let parts = parts.map(|(op, x, y)| linear(self, op, &[x, y]));
-                let high = linear(self, v_add3_u32, &parts);
+                let crossed = linear(self, v_add_nc_u32, &parts[..2]);
+                let high = linear(self, v_add_nc_u32, &[crossed, parts[2]]);
                 [linear(self, v_mul_lo_u32, &[a_low, b_low]), high]
             }
             Op::And | Op::Or | Op::Xor => {

@@ -2,28 +2,15 @@
 
 use super::Selection;
 use super::emit::{MaskOp, int};
+use super::lanes::quad_control;
 use crate::analysis::Traits;
 use crate::hir::{self, Input, Node, Value, Wmma, WmmaKind};
-use crate::mir::{Class, Flags, Opcode, Operand};
+use crate::mir::{Class, Flags, Operand};
 use wavec_isa::Op::*;
-use wavec_isa::{Dpp, Modifiers, WaveSize};
-
-/// `dpp_ctrl` values, to which the count or the mask is added. Those below 256 permute each quad.
-pub const ROW_SHIFT_RIGHT: u16 = 0x110;
-pub const ROW_XOR: u16 = 0x160;
-/// The quad permutation that leaves every lane where it is.
-pub const SAME_LANE: u16 = 0b11_10_01_00;
-pub const ALL_ROWS: u8 = 0b1111;
+use wavec_isa::{Features, Modifiers, WaveSize};
 
 /// How deep an expression of the lane index is followed.
 const PATTERN_DEPTH: u32 = 4;
-
-/// Reads source 0 by a pattern. A lane is left as it was if its row is not in `rows`, or if the
-/// pattern has no source for it.
-pub fn dpp(control: u16, rows: u8) -> Modifiers {
-    let dpp = Dpp::Rows { control, enabled: rows << 4 | 15, bound_ctrl: false, fetch_inactive: true };
-    Modifiers { dpp: Some(dpp), ..Default::default() }
-}
 
 impl Selection<'_> {
     pub(super) fn subgroup(&mut self, value: Value, node: &Node) -> Operand {
@@ -62,39 +49,6 @@ impl Selection<'_> {
         if self.wave == WaveSize::W32 { low } else { self.valu(v_mbcnt_hi_u32_b32, &[mask[1], low]) }
     }
 
-    pub(super) fn read_lane(&mut self, data: Operand, lane: Operand) -> Operand {
-        let lane = if lane.is_temp() { lane } else { int((lane.id % self.wave.lanes()).cast_signed()) };
-        let result = self.new_sgpr();
-        self.emit(v_readlane_b32, &[result], &[data, lane]);
-        result
-    }
-
-    /// Activates all lanes, and gives the exec of before. Until that is restored, no ordinary VGPR
-    /// may be written, and only `inputs` may be read.
-    pub(super) fn enter_whole_wave(&mut self, inputs: &[Operand]) -> Operand {
-        let saved = self.new_mask();
-        self.scc = None;
-        self.program.push(Opcode::WholeWave, &[saved], inputs);
-        saved
-    }
-
-    pub(super) fn leave_whole_wave(&mut self, saved: Operand) {
-        self.mask_op_into(MaskOp::MOV, self.exec(), &[saved]);
-    }
-
-    /// Each lane reads from the other row of its 32. `lanes` has four bits for each of the 16.
-    pub(super) fn exchange_rows(&mut self, data: Operand, lanes: u64, class: Class) -> Operand {
-        let mut selectors = [lanes as u32, (lanes >> 32) as u32].map(Operand::constant);
-        if selectors[0] != selectors[1] {
-            selectors[0] = self.tuple(&selectors[..1], Class::Sgpr);
-        }
-        let result = self.program.new_temps(class, 1);
-        // Bit 0 lets inactive lanes be read, so that every active lane is written.
-        let mods = Modifiers { op_sel: 1, ..Default::default() };
-        self.valu_into(v_permlanex16_b32, &[result], &[data, selectors[0], selectors[1]], mods);
-        result
-    }
-
     /// What an expression of the lane index and constants gives in a lane.
     fn evaluate_in_lane(&self, value: Value, lane: u32, depth: u32) -> Option<u32> {
         use hir::Op::*;
@@ -125,14 +79,19 @@ impl Selection<'_> {
         };
         let first: [u32; 16] = std::array::from_fn(|lane| pattern.as_ref().map_or(0, |pattern| pattern[lane]));
         let is_xor = follows(&|lane, pattern| lane ^ pattern[0]);
-        if is_xor && first[0] < 16 {
-            self.valu_with(v_mov_b32, &[data], dpp(ROW_XOR + first[0] as u16, ALL_ROWS))
-        } else if is_xor && first[0] == 32 {
+        let has_permlane = self.chip.has(v_permlanex16_b32);
+        if is_xor && first[0] < if has_permlane { 16 } else { 32 } {
+            self.exchange_by_xor(data, first[0] as u16, Class::Vgpr)
+        } else if is_xor && first[0] == 32 && self.chip.has(v_permlane64_b32) {
             self.valu(v_permlane64_b32, &[data])
         } else if follows(&|lane, pattern| lane & !3 | pattern[lane as usize % 4] & 3) {
-            let control = (0..4).map(|lane| (first[lane] as u16) << (2 * lane)).sum();
-            self.valu_with(v_mov_b32, &[data], dpp(control, ALL_ROWS))
-        } else if follows(&|lane, pattern| (lane & !15 ^ 16) | pattern[lane as usize % 16] & 15) {
+            self.permute_quads(data, quad_control([0, 1, 2, 3].map(|lane| first[lane] as u16)), Class::Vgpr)
+        } else if is_xor && first[0] == 32 && !self.chip.supports(Features::WIDE_BPERMUTE) {
+            let saved = self.enter_whole_wave(&[data]);
+            let exchanged = self.exchange_halves(data);
+            self.leave_whole_wave(saved);
+            self.valu(v_mov_b32, &[exchanged])
+        } else if has_permlane && follows(&|lane, pattern| (lane & !15 ^ 16) | pattern[lane as usize % 16] & 15) {
             let lanes = (0..16).map(|lane| u64::from(first[lane] & 15) << (4 * lane)).sum();
             self.exchange_rows(data, lanes, Class::Vgpr)
         } else {
@@ -141,19 +100,23 @@ impl Selection<'_> {
         }
     }
 
-    /// `ds_bpermute` reads within each half of a wave64. The other half's values come from a copy
-    /// whose halves are exchanged, in all lanes, as a source's counterpart may be inactive.
+    /// On RDNA, `ds_bpermute` reads within each half of a wave64. The other half's values come from a
+    /// copy whose halves are exchanged, in all lanes, as a source's counterpart may be inactive.
     fn permute(&mut self, data: Operand, index: Value, stays_in_half: bool) -> Operand {
         let index = self.operand(index);
+        if !self.chip.has(ds_bpermute_b32) {
+            let index = self.half_in_vgpr(index);
+            let gathered = self.lane_by_lane(data, |this, lane| this.read_lane(index, Operand::constant(lane)));
+            return self.valu(v_mov_b32, &[gathered]);
+        }
         let address = self.valu(v_lshlrev_b32, &[int(2), index]);
         let near = self.new_vgpr();
         self.emit(ds_bpermute_b32, &[near], &[address, data]);
-        if stays_in_half {
+        if stays_in_half || self.chip.supports(Features::WIDE_BPERMUTE) {
             return near;
         }
         let saved = self.enter_whole_wave(&[data, address]);
-        let [exchanged, far] = [(); 2].map(|()| self.program.new_temps(Class::Linear, 1));
-        self.emit(v_permlane64_b32, &[exchanged], &[data]);
+        let (exchanged, far) = (self.exchange_halves(data), self.program.new_temps(Class::Linear, 1));
         self.emit(ds_bpermute_b32, &[far], &[address, exchanged]);
         self.leave_whole_wave(saved);
         let reads_low_half = self.valu(v_cmp_gt_u32, &[int(32), index]);

@@ -2,8 +2,8 @@
 
 use super::Selection;
 use super::emit::int;
-use crate::hir::{Field, Node, Op, Type, Value};
-use crate::mir::{Class, Opcode, Operand, OperandKind};
+use crate::hir::{Field, Op, Type, Value};
+use crate::mir::{Class, Operand};
 use smallvec::SmallVec;
 use wavec_isa::{self as isa, Kind};
 
@@ -82,7 +82,7 @@ impl Selection<'_> {
     #[inline]
     pub(super) fn source(&mut self, value: Value) -> Operand {
         if self.hir[value].op == Op::Vector
-            && let Some(inline) = self.hir.wide_constant(value).and_then(|bits| isa::Operand::inline(bits, Kind::B64))
+            && let Some(inline) = self.hir.wide_constant(value).and_then(|bits| self.chip.inline(bits, Kind::B64))
         {
             return Operand::fixed(inline);
         }
@@ -128,11 +128,6 @@ impl Selection<'_> {
         let whole = operand.whole();
         let words: Words = (0..whole.len.max(1)).map(|index| whole.word(index)).collect();
         self.tuple(&words, Class::Vgpr).half(operand.is_high().into())
-    }
-
-    /// A `B16` in half of a VGPR.
-    pub(super) fn half_in_vgpr(&mut self, half: Operand) -> Operand {
-        if half.is_vgpr() { half } else { self.operand_in_vgprs(half) }
     }
 
     fn resolved(&self, operand: Operand) -> Operand {
@@ -225,34 +220,5 @@ impl Selection<'_> {
             }
             _ => Bits { word: self.operand(field.source), offset: field.offset, width: field.width },
         }
-    }
-
-    /// A half needs no instruction: 16-bit operations can name either half of a register.
-    pub(super) fn half(&mut self, word: Value, index: u32) -> Operand {
-        match self.bits_in(Field { source: word, offset: 16 * index, width: 16 }) {
-            Bits { word, offset: offset @ (0 | 16), width: 16 } => word.half(offset / 16),
-            _ => self.operand(word).half(index),
-        }
-    }
-
-    fn is_whole_register(&self, operand: Operand) -> bool {
-        operand.is_temp() && self.program.class(operand.id) != Class::Half
-    }
-
-    pub(super) fn pack(&mut self, value: Value, node: &Node) -> Operand {
-        let [low, high] = [node.args[0], node.args[1]].map(|half| self.operand(half));
-        if self.is_whole_register(low) && !low.is_high() && (high.is_none() || high == low.half(1)) {
-            return low;
-        }
-        if !self.is_vector(value) {
-            use isa::Op::*;
-            let ops = [[s_pack_ll_b32_b16, s_pack_lh_b32_b16], [s_pack_hl_b32_b16, s_pack_hh_b32_b16]];
-            return self
-                .salu(ops[usize::from(low.is_high())][usize::from(high.is_high())], &[low.whole(), high.whole()]);
-        }
-        debug_assert!([low, high].iter().any(|half| half.kind != OperandKind::Constant));
-        let result = self.new_vgpr();
-        self.program.push(Opcode::Pack, &[result], &[low, high]);
-        result
     }
 }

@@ -9,7 +9,6 @@ mod fetch;
 pub mod fragment;
 pub mod vertex;
 
-use crate::abi::SHORT_ADDRESS_HIGH;
 use crate::hir::{Access, Builder, Op, Space, Value};
 
 /// The targets of `exp`.
@@ -31,7 +30,7 @@ fn is_defined(builder: &Builder, value: Value) -> bool {
 }
 
 fn complete_address(builder: &mut Builder, short: Value) -> Value {
-    let high = builder.word(SHORT_ADDRESS_HIGH);
+    let high = builder.word(builder.short_address_high);
     builder.vector(&[short, high])
 }
 

@@ -8,7 +8,7 @@ const UNKNOWNS: [Input; 2] = [Input::GroupIdX, Input::GroupCountX];
 
 fn builder() -> Builder {
     let mut builder = Builder::default();
-    builder.reset(WaveSize::W32, 0);
+    builder.reset(crate::Chip::GFX1100, WaveSize::W32, 0);
     builder
 }
 

@@ -14,7 +14,7 @@ const EXAMPLES: [&[u8]; 4] = [
 
 fn reprinted_hir(hir: &str, wave: WaveSize) -> String {
     let (function, mut facts) = (text::hir::parse(hir).unwrap().function, Facts::default());
-    facts.analyze(&function, wave);
+    facts.analyze(&function, &crate::Options { wave, ..crate::tests::options() });
     text::hir::function(&function, &facts).to_string()
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Verdict, require};
 use crate::machine::Code;
-use wavec_isa::{Chip, Decoded, Form, Format, Inst, Op, OpFlags, Operand, WaveSize};
+use wavec_isa::{Chip, Decoded, Dim, Features, Fields, Form, Format, Inst, Op, OpFlags, Operand, WaveSize};
 
 pub fn check(chip: &Chip, wave: WaveSize, code: &Code, words: &[u32]) -> Verdict {
     for block in &code.blocks {
@@ -39,10 +39,27 @@ fn survives_encoding(chip: &Chip, wave: WaveSize, meant: &Decoded) -> Verdict {
     let words = legal_words(chip, wave, meant)?;
     let decoded = wavec_isa::decode(chip, wave, &words).map_err(|error| error.to_string())?;
     let is_same = decoded.dwords == words.len()
-        && meaning(&decoded.inst) == meaning(&meant.inst)
+        && meaning(&decoded.inst) == meaning(&as_encoded(chip, meant.inst))
         && decoded.partner.as_ref().map(meaning) == meant.partner.as_ref().map(meaning);
     require!(is_same, "it decodes as `{decoded}`");
     Ok(())
+}
+
+/// GCN's image instructions say only whether there are layers, and where the address starts.
+fn as_encoded(chip: &Chip, mut inst: Inst) -> Inst {
+    if let (Fields::Image(image), false) = (&mut inst.fields, chip.supports(Features::IMAGE_DIM)) {
+        image.dim = if image.dim.is_layered() { Dim::D1Array } else { Dim::D1 };
+        inst.src[3] = inst.src[3].with_dwords(image.address_dwords(inst.op));
+    }
+    if let (Fields::Image(image), true) = (&mut inst.fields, chip.supports(Features::CACHE_SCOPES)) {
+        // Without a sampler, these chips need not be told that coordinates are in texels.
+        image.unorm &= inst.op.has(OpFlags::SAMPLER);
+    }
+    if matches!(inst.op.info().format, Format::Mubuf | Format::Mtbuf) && chip.supports(Features::CACHE_SCOPES) {
+        // These chips take null for an offset of zero.
+        inst.src[2] = if inst.src[2] == Operand::int(0) { Operand::NULL } else { inst.src[2] };
+    }
+    inst
 }
 
 /// What is left of an instruction without the choices that do not matter: its form, how an address is

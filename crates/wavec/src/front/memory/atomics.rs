@@ -131,7 +131,7 @@ impl Translator<'_> {
                 self.swap_until_unchanged(pointer, op, data)?
             }
             (_, Atomic::Update(op @ (AtomicOp::FAdd | AtomicOp::FMin | AtomicOp::FMax), data, _))
-                if self.builder.ty(data) == Type::B64 =>
+                if self.builder.ty(data) == Type::B64 || !self.has_float_atomic(pointer, op) =>
             {
                 self.swap_until_unchanged(pointer, op, data)?
             }
@@ -141,6 +141,17 @@ impl Translator<'_> {
             self.emit_barrier(barrier - Barrier::RELEASE);
         }
         Ok(old)
+    }
+
+    fn has_float_atomic(&self, pointer: &Pointer, op: AtomicOp) -> bool {
+        use wavec_isa::Op::*;
+        let is_shared = matches!(pointer.root, Root::Memory(Space::Shared));
+        let ops = if op == AtomicOp::FAdd {
+            [buffer_atomic_add_f32, ds_add_f32]
+        } else {
+            [buffer_atomic_min_f32, ds_min_f32]
+        };
+        self.options.chip.has(ops[usize::from(is_shared)])
     }
 
     fn relaxed(&mut self, pointer: &Pointer, atomic: Atomic) -> Result<Value> {

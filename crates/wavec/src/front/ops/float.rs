@@ -55,14 +55,17 @@ impl Translator<'_> {
         self.map(result, [result], |this, [x]| {
             let function = &this.builder.function;
             let unsigned = if matches!(function[x].op, Op::FNeg | Op::FAbs) { function[x].args[0] } else { x };
-            let is_flushed = matches!(function[unsigned].op, Op::FAdd | Op::FMul | Op::Fma | Op::FMin | Op::FMax);
+            let is_flushed = match function[unsigned].op {
+                Op::FMin | Op::FMax => !this.options.chip.errata.contains(wavec_isa::Errata::MIN_MAX_KEEP_DENORMALS),
+                op => matches!(op, Op::FAdd | Op::FMul | Op::Fma),
+            };
             if is_flushed { x } else { this.scale(x, 1.0) }
         })
     }
 
     #[inline]
     pub(super) fn is_packable(&self, result: Entry) -> bool {
-        result.scalar == Scalar::F16 && result.len > 1
+        result.scalar == Scalar::F16 && result.len > 1 && self.options.chip.has(wavec_isa::Op::v_pk_add_f16)
     }
 
     /// `FAdd`, `FMul`, `FMin`, `FMax` or `Fma` of each scalar, two at a time for halves.

@@ -7,7 +7,7 @@ use crate::front::values::{Entry, Kind, Run, Scalars};
 use crate::front::{Result, Translator};
 use crate::hir::{Access, AtomicOp, ImageFlags, ImageKind, ImageOp, Op, Type, Value};
 use spirv::{ImageFormat, ImageOperands};
-use wavec_isa::Dim;
+use wavec_isa::{Dim, Errata};
 use wavec_spirv::{Id, ImageType};
 
 /// An image, as the operand of an instruction.
@@ -15,6 +15,8 @@ use wavec_spirv::{Id, ImageType};
 pub struct Image {
     pub ty: ImageType,
     pub pointer: Pointer,
+    /// Whether it has one side, but the chip addresses it as the one row of a 2D image.
+    pub is_row: bool,
 }
 
 /// The optional operands of an image instruction.
@@ -81,7 +83,8 @@ impl Image {
     /// Without a sampler, a cube is the array of its faces.
     pub fn operation(&self, kind: ImageKind, flags: ImageFlags, detail: u8) -> ImageOp {
         let is_sampled = matches!(kind, ImageKind::Sample | ImageKind::Gather | ImageKind::QueryLod);
-        let dim = match (self.sides(), self.ty.arrayed || self.is_cube(), self.ty.multisampled) {
+        let dim = match (self.sides() + u32::from(self.is_row), self.ty.arrayed || self.is_cube(), self.ty.multisampled)
+        {
             _ if self.is_cube() && is_sampled => Dim::Cube,
             (1, false, _) => Dim::D1,
             (1, true, _) => Dim::D1Array,
@@ -139,11 +142,12 @@ impl Translator<'_> {
         let (Shape::Image(ty) | Shape::SampledImage(ty)) = self.types[pointer.pointee].shape else {
             return Err(mistyped());
         };
-        let image = Image { ty, pointer };
+        let is_row = ty.dim == spirv::Dim::Dim1D && self.options.chip.errata.contains(Errata::IMAGE_1D_AS_2D);
+        let image = Image { ty, pointer, is_row };
         match ty.dim {
             spirv::Dim::Dim2D => Ok(image),
             // The fragment's layer picks one of the attachment's.
-            spirv::Dim::DimSubpassData => Ok(Image { ty: ImageType { arrayed: true, ..ty }, pointer }),
+            spirv::Dim::DimSubpassData => Ok(Image { ty: ImageType { arrayed: true, ..ty }, ..image }),
             spirv::Dim::Dim1D | spirv::Dim::DimCube => require(!ty.multisampled).map(|()| image),
             spirv::Dim::Dim3D | spirv::Dim::DimBuffer => require(!ty.multisampled && !ty.arrayed).map(|()| image),
             dim => Err(unsupported(format_args!("an image of {dim:?}"))),
@@ -188,6 +192,9 @@ impl Translator<'_> {
             for (coordinate, offset) in address.iter_mut().zip(self.image_operand(offset, image.sides(), false)?) {
                 *coordinate = self.builder.binary(Op::Add, *coordinate, offset);
             }
+        }
+        if image.is_row {
+            address.insert(1, Value::ZERO);
         }
         let last = if image.ty.multisampled { extras.sample } else { extras.lod.filter(|_| !image.is_buffer()) };
         let last = last.map_or(Ok(Value::ZERO), |id| self.index(id))?;

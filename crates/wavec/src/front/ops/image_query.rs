@@ -1,24 +1,15 @@
 //! Answers questions about an image from the fields of its descriptor.
 
 use super::image::Image;
+use crate::abi::{Conventions, Field};
 use crate::front::errors::require;
 use crate::front::types::Scalar;
 use crate::front::values::{Entry, Scalars};
 use crate::front::{Result, Translator};
 use crate::hir::{Op, Relation, Value};
 
-/// The first bit and the width of a field: "Image Resource Definition" in the RDNA 3 ISA guide.
-#[derive(Clone, Copy)]
-struct Field(u32, u32);
-
-/// Each holds one less than the size at level 0.
-const SIDES: [Field; 3] = [Field(62, 14), Field(78, 14), Field(128, 13)];
-const BASE_LEVEL: Field = Field(108, 4);
-/// Of a multisampled image, the logarithm of its samples.
-const LAST_LEVEL: Field = Field(112, 4);
-const LAST_LAYER: Field = Field(128, 13);
-const BASE_LAYER: Field = Field(144, 13);
-const TEXEL_BUFFER_LENGTH: Field = Field(64, 32);
+const BUFFER_STRIDE: Field = Field(48, 14);
+const BUFFER_RECORDS: Field = Field(64, 32);
 
 impl Translator<'_> {
     pub(super) fn query_image(
@@ -31,15 +22,18 @@ impl Translator<'_> {
         let is_size = matches!(op, spirv::Op::ImageQuerySize | spirv::Op::ImageQuerySizeLod);
         require(result.scalar.is_int() && (is_size || !image.is_buffer()))?;
         let level = operands.first().map_or(Ok(Value::ZERO), |&id| self.index(id))?;
+        let fields = &Conventions::of(self.options.chip).image;
         let answers = self.with_image(image, |this, descriptor| {
             let answers = match op {
                 _ if image.is_buffer() => {
-                    return Ok(Scalars::from_slice(&[this.field(descriptor, TEXEL_BUFFER_LENGTH)]));
+                    return Ok(Scalars::from_slice(&[this.texel_buffer_length(descriptor)]));
                 }
                 _ if is_size => this.image_size(image, descriptor, level),
-                spirv::Op::ImageQueryLevels => Scalars::from_slice(&[this.span(descriptor, BASE_LEVEL, LAST_LEVEL)]),
+                spirv::Op::ImageQueryLevels => {
+                    Scalars::from_slice(&[this.span(descriptor, fields.base_level, fields.last_level)])
+                }
                 _ => {
-                    let (one, logarithm) = (this.builder.word(1), this.field(descriptor, LAST_LEVEL));
+                    let (one, logarithm) = (this.builder.word(1), this.field(descriptor, fields.last_level));
                     Scalars::from_slice(&[this.builder.binary(Op::Shl, one, logarithm)])
                 }
             };
@@ -57,20 +51,34 @@ impl Translator<'_> {
         answers.into_iter().map(|answer| self.builder.select(is_null, Value::ZERO, answer)).collect()
     }
 
-    fn image_size(&mut self, image: &Image, descriptor: Value, level: Value) -> Scalars {
-        let base = if image.ty.multisampled { Value::ZERO } else { self.field(descriptor, BASE_LEVEL) };
+    fn texel_buffer_length(&mut self, descriptor: Value) -> Value {
+        let records = self.field(descriptor, BUFFER_RECORDS);
+        if !Conventions::of(self.options.chip).counts_texel_bytes {
+            return records;
+        }
+        // A null descriptor has no stride.
+        let stride = self.field(descriptor, BUFFER_STRIDE);
+        let stride = self.builder.binary_with(Op::MaxU, stride, 1);
+        self.builder.divide_unsigned(records, stride).0
+    }
+
+    pub(super) fn image_size(&mut self, image: &Image, descriptor: Value, level: Value) -> Scalars {
+        let fields = &Conventions::of(self.options.chip).image;
+        let base = if image.ty.multisampled { Value::ZERO } else { self.field(descriptor, fields.base_level) };
         let level = self.builder.binary(Op::Add, base, level);
         let mut size = Scalars::new();
         for side in 0..image.sides() as usize {
             // The faces of a cube are square, and the height is the cheaper field.
-            let last = self.field(descriptor, SIDES[if image.is_cube() { 1 } else { side }]);
+            let last = self.field(descriptor, fields.sides[if image.is_cube() { 1 } else { side }]);
             let full = self.builder.binary_with(Op::Add, last, 1);
             let reduced = self.builder.binary(Op::ShrU, full, level);
             size.push(self.builder.binary_with(Op::MaxU, reduced, 1));
         }
         if image.ty.arrayed {
-            let (layers, faces) =
-                (self.span(descriptor, BASE_LAYER, LAST_LAYER), self.builder.word(if image.is_cube() { 6 } else { 1 }));
+            let (layers, faces) = (
+                self.span(descriptor, fields.base_layer, fields.last_layer),
+                self.builder.word(if image.is_cube() { 6 } else { 1 }),
+            );
             size.push(self.builder.divide_unsigned(layers, faces).0);
         }
         size

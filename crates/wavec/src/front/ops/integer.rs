@@ -315,7 +315,7 @@ impl Translator<'_> {
         let saturates = matches!(op, SDotAccSat | UDotAccSat | SUDotAccSat);
         let accumulator = if saturates { Some(self.scalar(first::<1>(rest)?[0], scalar)?) } else { None };
         let mut sum = self.constant(scalar, 0);
-        if is_packed || (a.scalar == Scalar::I8 && a.len == 4) {
+        if (is_packed || (a.scalar == Scalar::I8 && a.len == 4)) && self.builder.missing.has_dot_product(signed) {
             let [x, y] = [a, b].map(|operand| self.join(&self.scalars(operand), a.scalar));
             let imm = u32::from(signed[0]) | u32::from(signed[1]) << 1;
             if let (Scalar::I32, Some(accumulator)) = (scalar, accumulator) {
@@ -325,9 +325,16 @@ impl Translator<'_> {
             let dot = self.builder.pure(Op::Dot4, Type::B32, [x, y, Value::ZERO], imm);
             sum = self.convert_integer(dot, Scalar::I32, scalar, signed[0]);
         } else {
-            for index in 0..a.len {
-                let x = self.convert_integer(self.at(a, index), a.scalar, scalar, signed[0]);
-                let y = self.convert_integer(self.at(b, index), a.scalar, scalar, signed[1]);
+            let (count, from) = if is_packed { (4, Scalar::I8) } else { (a.len, a.scalar) };
+            for index in 0..count {
+                let [x, y] = [(a, signed[0]), (b, signed[1])].map(|(factor, is_signed)| {
+                    let part = if is_packed {
+                        self.part_of_word(self.at(factor, 0), from, index)
+                    } else {
+                        self.at(factor, index)
+                    };
+                    self.convert_integer(part, from, scalar, is_signed)
+                });
                 let product = self.builder.binary(Op::Mul, x, y);
                 sum = self.builder.binary(Op::Add, sum, product);
             }

@@ -4,7 +4,7 @@ use crate::front::errors::require;
 use crate::front::types::{Scalar, Shape};
 use crate::front::values::{Entry, Scalars};
 use crate::front::{Result, Translator};
-use crate::hir::{Op, Type, Value};
+use crate::hir::{Missing, Op, Type, Value};
 use smallvec::SmallVec;
 use wavec_spirv::Id;
 
@@ -70,6 +70,13 @@ impl Translator<'_> {
     pub(in crate::front) fn mixed_dot(&mut self, ty: Id, [a, b, sum]: [Id; 3]) -> Result<Entry> {
         let (result, sum) = (self.value_type(ty)?, self.scalar(sum, Scalar::F32)?);
         let pairs = self.values_like(Entry { scalar: Scalar::F16, len: 2, ..result }, &[a, b])?;
+        if self.builder.missing.contains(Missing::DOT_PRODUCTS) {
+            let dot = (0..2).fold(sum, |sum, index| {
+                let [a, b] = pairs.map(|pair| self.convert_float(self.at(pair, index), Type::B32));
+                self.multiply_add(a, b, sum)
+            });
+            return self.assemble(result, &[dot]);
+        }
         let [a, b] = pairs.map(|pair| self.builder.pack(self.at(pair, 0), self.at(pair, 1)));
         let dot = self.builder.pure(Op::Dot2, Type::B32, [a, b, sum], 0);
         self.assemble(result, &[dot])

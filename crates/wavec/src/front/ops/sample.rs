@@ -7,6 +7,7 @@ use crate::front::types::{Scalar, Shape};
 use crate::front::values::{Entry, Scalars};
 use crate::front::{Result, Translator};
 use crate::hir::{Derivative, FloatFlags, ImageFlags, ImageKind, Op, Relation, Type, Value};
+use wavec_isa::Errata;
 use wavec_spirv::ImageType;
 
 /// The hardware wants the coordinates on a cube's face in [1, 2].
@@ -70,6 +71,12 @@ impl Translator<'_> {
         let texels = self.with_elements([&image.pointer, sampler], |this, [image_element, sampler_element]| {
             let descriptor = this.image_descriptor(image, image_element)?;
             let sampler = this.descriptor(sampler, sampler_element, true, Type::B128)?;
+            if kind == ImageKind::Gather
+                && result.scalar.is_int()
+                && this.options.chip.errata.contains(Errata::INTEGER_GATHER)
+            {
+                this.move_back_half_a_texel(image, descriptor, &mut address);
+            }
             if offsets.is_empty() {
                 return Ok(Scalars::from_slice(&[this.builder.image_read(op, access, descriptor, sampler, &address)]));
             }
@@ -88,6 +95,15 @@ impl Translator<'_> {
             [texel] => this.channel(texel, result.scalar, index),
             _ => this.channel(texels[index as usize], result.scalar, GATHER_ORIGIN),
         }))
+    }
+
+    /// Before GFX9, a gather of integers starts from the nearest texel, as if it did not filter.
+    fn move_back_half_a_texel(&mut self, image: &Image, descriptor: Value, coordinates: &mut [Value]) {
+        for (coordinate, side) in coordinates[..2].iter_mut().zip(self.image_size(image, descriptor, Value::ZERO)) {
+            let side = self.builder.convert(Op::UToF, Type::B32, side);
+            let (texel, half) = (self.builder.unary(Op::FRcp, side), self.float_like(side, 0.5));
+            *coordinate = self.residual(texel, half, *coordinate);
+        }
     }
 
     /// The clamped and the unclamped level. Where nothing changes, the hardware's second is not low enough.
@@ -127,6 +143,10 @@ impl Translator<'_> {
         }
         if image.is_cube() {
             (coordinates, gradients) = self.project_on_cube(&coordinates, &gradients);
+        }
+        if image.is_row {
+            coordinates.insert(1, self.builder.float(Type::B32, 0.5));
+            gradients = gradients.into_iter().flat_map(|along| [along, Value::ZERO]).collect();
         }
         let lod = extras.lod.filter(|_| gradients.is_empty()).map(|id| self.image_operand(id, 1, true)).transpose()?;
         let lod = lod.map(|lod| lod[0]).filter(|&lod| lod != Value::ZERO);
