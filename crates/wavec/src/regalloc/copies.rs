@@ -1,96 +1,11 @@
-//! Parallel copies, and the instructions that move a value between any two locations.
+//! The instructions that move a value between any two locations.
 
 use super::Allocation;
 use super::file::Reg;
+use super::parallel::{Location, Move, Step};
 use crate::mir::{Operand, OperandKind};
 use wavec_isa::Op::{self, *};
 use wavec_isa::{self as isa, Features, Fields, Inst, Kind, Memory};
-
-/// Where a word or a half is.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Location {
-    Reg(Reg),
-    /// The slot of a spilled SGPR.
-    Lane(u32),
-    /// The slot of a spilled VGPR.
-    Scratch(u32),
-    Constant(u32),
-    Undefined,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Move {
-    pub to: Location,
-    from: Location,
-    pub is_half: bool,
-}
-
-/// Moves that happen at once.
-#[derive(Default)]
-pub struct Moves {
-    pub pending: Vec<Move>,
-    /// For each half of a register, and then for each slot, how many pending moves read it.
-    readers: Vec<u32>,
-}
-
-/// The indices in [`Moves::readers`] of a location.
-fn reader_counts(location: Location, is_half: bool) -> std::ops::Range<usize> {
-    match location {
-        Location::Reg(reg) => usize::from(reg.0)..usize::from(reg.0) + if is_half { 1 } else { 2 },
-        Location::Lane(slot) | Location::Scratch(slot) => {
-            let index = Reg::COUNT + 2 * slot as usize + usize::from(location == Location::Lane(slot));
-            index..index + 1
-        }
-        _ => 0..0,
-    }
-}
-
-impl Moves {
-    #[inline]
-    pub fn push(&mut self, to: Location, from: Location, is_half: bool) {
-        if to != from && from != Location::Undefined {
-            self.pending.push(Move { to, from, is_half });
-        }
-    }
-
-    fn count_reads(&mut self, of: Move, change: i32) {
-        self.readers[reader_counts(of.from, of.is_half)]
-            .iter_mut()
-            .for_each(|count| *count = count.wrapping_add_signed(change));
-    }
-
-    /// Whether another move still needs what this one overwrites.
-    fn is_blocked(&self, this: &Move) -> bool {
-        self.readers[reader_counts(this.to, this.is_half)].iter().any(|&count| count > 0)
-    }
-
-    /// Makes the moves that read `old` read `new`.
-    fn redirect(&mut self, old: Location, new: Location) {
-        for index in 0..self.pending.len() {
-            if self.pending[index].from == old {
-                self.count_reads(self.pending[index], -1);
-                self.pending[index].from = new;
-                self.count_reads(self.pending[index], 1);
-            }
-        }
-    }
-
-    /// Turns the moves between whole VGPRs into moves of halves, so that cycles have one size.
-    /// Says whether there were any.
-    fn split_into_halves(&mut self) -> bool {
-        let before = self.pending.len();
-        for index in 0..before {
-            if let Move { to: Location::Reg(to), from: Location::Reg(from), is_half: false } = self.pending[index]
-                && from.is_vgpr()
-            {
-                self.pending[index].is_half = true;
-                let [to, from] = [to, from].map(|reg| Location::Reg(reg.with_half(true)));
-                self.pending.push(Move { to, from, is_half: true });
-            }
-        }
-        self.pending.len() > before
-    }
-}
 
 impl Allocation<'_> {
     /// Where word 0 of a source is.
@@ -105,64 +20,18 @@ impl Allocation<'_> {
         }
     }
 
-    /// Emits the pending moves: first those that harm no other, then cycles by swaps.
+    /// Emits the pending moves.
     pub(super) fn emit_moves(&mut self) {
         if self.moves.pending.is_empty() {
             return;
         }
-        // A cycle may add a spare slot.
-        let slots = self.spills.slots.counts().into_iter().max().unwrap_or(0) as usize + 1;
-        self.moves.readers.resize(Reg::COUNT + 2 * slots, 0);
-        for index in 0..self.moves.pending.len() {
-            self.moves.count_reads(self.moves.pending[index], 1);
-        }
-        while !self.moves.pending.is_empty() {
-            let (before, mut kept) = (self.moves.pending.len(), 0);
-            for index in 0..before {
-                let next = self.moves.pending[index];
-                if next.to != next.from && self.moves.is_blocked(&next) {
-                    self.moves.pending[kept] = next;
-                    kept += 1;
-                } else {
-                    self.moves.count_reads(next, -1);
-                    self.emit_move(next.to, next.from, next.is_half);
-                }
-            }
-            self.moves.pending.truncate(kept);
-            if kept == before {
-                self.break_cycle();
+        self.moves.put_in_order(&mut self.spills.slots);
+        for index in 0..self.moves.steps.len() {
+            match self.moves.steps[index] {
+                Step::Move(Move { to, from, is_half }) => self.emit_move(to, from, is_half),
+                Step::Swap(a, b, is_half) => self.emit_swap(a, b, is_half),
             }
         }
-    }
-
-    fn break_cycle(&mut self) {
-        let is_slot = |location: &Location| matches!(location, Location::Lane(_) | Location::Scratch(_));
-        if let Some(&Move { from, is_half, .. }) = self.moves.pending.iter().find(|pending| is_slot(&pending.from)) {
-            let spare = self.spare_slot(from);
-            if !self.moves.pending.iter().any(|pending| pending.from == spare) {
-                self.emit_move(spare, from, is_half);
-                return self.moves.redirect(from, spare);
-            }
-        }
-        // A split frees the halves that were blocked only by their twins. Those are on no cycle, and a
-        // swap would destroy their sources.
-        if self.moves.pending.iter().any(|pending| pending.is_half) && self.moves.split_into_halves() {
-            return;
-        }
-        let between_registers = |pending: &Move| match (pending.to, pending.from) {
-            (Location::Reg(to), Location::Reg(from)) if to.is_vgpr() == from.is_vgpr() => {
-                Some((to, from, pending.is_half))
-            }
-            _ => None,
-        };
-        let Some((a, b, is_half)) = self.moves.pending.iter().find_map(between_registers) else {
-            unreachable!("a cycle without slots has a move between registers")
-        };
-        self.emit_swap(a, b, is_half);
-        let (a, b) = (Location::Reg(a), Location::Reg(b));
-        self.moves.redirect(a, Location::Undefined);
-        self.moves.redirect(b, a);
-        self.moves.redirect(Location::Undefined, b);
     }
 
     /// SCC may be live, so SGPRs are not swapped by exclusive ors.

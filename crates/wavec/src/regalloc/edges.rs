@@ -1,7 +1,7 @@
 //! Labels and edges: where values are when control flow joins, and the copies that get them there.
 
-use super::copies::Location;
 use super::file::{Occupancy, Reg};
+use super::parallel::Location;
 use super::{Allocation, END_OF_VGPRS, FIRST_VGPR, Outcome};
 use crate::machine::Block;
 use crate::mir::{Flags, Graph, Inst, Liveness, Opcode, Operand, OperandKind, Program, Taken};

@@ -1,8 +1,8 @@
 //! Makes physical instructions, in the forms that their registers allow.
 
 use super::Allocation;
-use super::copies::Location;
 use super::file::Reg;
+use super::parallel::Location;
 use crate::mir::{Flags, Inst, Opcode, Operand, OperandKind};
 use wavec_isa::Op::{self, *};
 use wavec_isa::{self as isa, Chip, Features, Fields, Format, Kind, OpFlags, WaveSize};

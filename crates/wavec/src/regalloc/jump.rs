@@ -1,7 +1,7 @@
 //! The jump to another part of a shader, which takes its arguments in fixed registers.
 
-use super::copies::Location;
 use super::file::Reg;
+use super::parallel::Location;
 use super::{Allocation, Budget, FIRST_VGPR, Outcome};
 use crate::mir::{Inst, Opcode, Program};
 use wavec_isa::{self as isa, Op};

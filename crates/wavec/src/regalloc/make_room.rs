@@ -1,8 +1,8 @@
 //! The slow paths: making tuples adjacent, reloading, and moving values out of the way.
 
 use super::choose::alignment;
-use super::copies::Location;
 use super::file::{CodeSet, Reg};
+use super::parallel::Location;
 use super::{Allocation, FIRST_VGPR, Outcome, Shortage};
 use crate::mir::{Class, Operand};
 use smallvec::SmallVec;

@@ -16,6 +16,7 @@ mod emit;
 mod file;
 mod jump;
 mod make_room;
+mod parallel;
 mod slots;
 mod spill;
 mod trace;
@@ -82,7 +83,7 @@ pub struct Allocator {
     /// For each register that is taken, by which temporary.
     owners: Vec<u32>,
     labels: edges::Labels,
-    moves: copies::Moves,
+    moves: parallel::Moves,
     spills: spill::Spills,
     pub trace: Trace,
 }
@@ -109,7 +110,7 @@ struct Allocation<'a> {
     hints: &'a mut [Reg],
     owners: &'a mut [u32],
     labels: &'a mut edges::Labels,
-    moves: &'a mut copies::Moves,
+    moves: &'a mut parallel::Moves,
     spills: &'a mut spill::Spills,
     trace: &'a mut Trace,
     occupancy: Occupancy,

@@ -4,8 +4,8 @@
 //! path and evicting it costs nothing. Those stores are put in at the end, when it is known which
 //! temporaries need them. The victim is the one whose next use is furthest (Belady's rule).
 
-use super::copies::Location;
 use super::file::{CodeSet, Reg};
+use super::parallel::Location;
 use super::slots::Slots;
 use super::{Allocation, Outcome, Shortage};
 use crate::mir::{Class, Inst, Liveness, Opcode, Program, Taken};
@@ -79,13 +79,6 @@ impl Allocation<'_> {
         // One lane stays free for the spare slot.
         let lanes = usize::from(self.provisions.lane_vgprs) * self.budget.wave.lanes() as usize;
         if class.is_scalar() && self.spills.slots.counts()[0] as usize >= lanes { Err(Shortage::Lanes) } else { Ok(()) }
-    }
-
-    /// A slot of the same kind as `like` that no temporary has.
-    pub(super) fn spare_slot(&mut self, like: Location) -> Location {
-        let bank = usize::from(matches!(like, Location::Scratch(_)));
-        let slot = self.spills.slots.spare(bank);
-        if bank == 0 { Location::Lane(slot) } else { Location::Scratch(slot) }
     }
 
     /// Frees a temporary's register, and leaves it in its slot.
