@@ -24,7 +24,11 @@ impl Trial {
         options.debug.validate = true;
         options.debug.skip = Pass::ALL.iter().copied().filter(|_| rng.u32(0..5) == 0).collect();
         [options.debug.max_vgprs, options.debug.max_sgprs] = [(); 2].map(|()| rng.bool().then(|| rng.u16(32..40)));
-        Self { program: crate::generate::generate(rng), options, inputs_seed: rng.u64(..) }
+        Self {
+            program: crate::generate::generate(rng, chip.supports(wavec_isa::Features::RAY_TRACING)),
+            options,
+            inputs_seed: rng.u64(..),
+        }
     }
 
     /// The program's module. Once the trial has run, it lacks the reads of other lanes that were undefined.

@@ -120,7 +120,8 @@ impl Compiler {
     fn generate(&mut self, options: &Options) -> Result<(RegisterUse, u32), Error> {
         let budget = self.lower(options)?;
         let mut registers = self.allocate(options, budget)?;
-        self.adapt(options, &mut registers);
+        let uses_scratch = self.builder.function.interface.scratch_bytes + registers.spilled_vgprs > 0;
+        self.adapt(options, uses_scratch, &mut registers);
         Ok((registers, self.finish(options, budget.limits_occupancy(registers.vgprs))?))
     }
 
@@ -159,10 +160,9 @@ impl Compiler {
     }
 
     /// Those to instructions that the chip has, after the setup that it needs for scratch memory.
-    fn adapt(&mut self, options: &Options, registers: &mut RegisterUse) {
-        let interface = &self.builder.function.interface;
-        let uses_scratch = interface.scratch_bytes + registers.spilled_vgprs > 0;
-        let scratch = uses_scratch.then(|| self.arguments.add_scratch(options.chip, options.abi, interface.stage));
+    fn adapt(&mut self, options: &Options, sets_up_scratch: bool, registers: &mut RegisterUse) {
+        let stage = self.builder.function.interface.stage;
+        let scratch = sets_up_scratch.then(|| self.arguments.add_scratch(options.chip, options.abi, stage));
         self.dialect.adapt(options.chip, &mut self.code, scratch.flatten(), registers);
     }
 

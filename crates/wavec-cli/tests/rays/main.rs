@@ -19,10 +19,10 @@ fn agree(expectation: &Value, expected: u32, actual: u32) -> bool {
     (expected - actual).abs() <= absolute + relative * expected.abs()
 }
 
-fn check(file: &Path, wave: &str) -> Result<(), String> {
+fn check(file: &Path, target: &str, wave: &str) -> Result<(), String> {
     let out = tempfile::tempdir().unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavec"));
-    command.arg("run").arg(file).args(["--target", "gfx1100", "--wave", wave, "--out"]).arg(out.path());
+    command.arg("run").arg(file).args(["--target", target, "--wave", wave, "--out"]).arg(out.path());
     let output = command.output().unwrap();
     if !output.status.success() {
         return Err(String::from_utf8_lossy(&output.stderr).trim().into());
@@ -40,22 +40,36 @@ fn check(file: &Path, wave: &str) -> Result<(), String> {
     Ok(())
 }
 
-fn check_all(wave: &str) {
+fn check_all(target: &str, wave: &str) {
     let files = fs::read_dir(RECORDED).unwrap().map(|entry| entry.unwrap().path());
     let mut cases: Vec<_> = files.filter(|file| file.is_file()).collect();
     cases.sort();
     assert!(cases.len() >= 40, "only {} cases were found", cases.len());
-    let failure = |file: &Path| Some(format!("{}: {}", file.file_stem()?.display(), check(file, wave).err()?));
+    let failure = |file: &Path| Some(format!("{}: {}", file.file_stem()?.display(), check(file, target, wave).err()?));
     let failures: Vec<_> = cases.iter().filter_map(|file| failure(file)).collect();
     assert!(failures.is_empty(), "{} of {} cases fail:\n{}", failures.len(), cases.len(), failures.join("\n"));
 }
 
 #[test]
-fn recorded_cases_pass_in_wave32() {
-    check_all("32");
+fn recorded_cases_pass_on_gfx1030() {
+    check_all("gfx1030", "32");
+    check_all("gfx1030", "64");
 }
 
 #[test]
-fn recorded_cases_pass_in_wave64() {
-    check_all("64");
+fn recorded_cases_pass_on_gfx1100() {
+    check_all("gfx1100", "32");
+    check_all("gfx1100", "64");
+}
+
+#[test]
+fn recorded_cases_pass_on_gfx1150() {
+    check_all("gfx1150", "32");
+    check_all("gfx1150", "64");
+}
+
+#[test]
+fn recorded_cases_pass_on_gfx1201() {
+    check_all("gfx1201", "32");
+    check_all("gfx1201", "64");
 }

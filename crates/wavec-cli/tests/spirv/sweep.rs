@@ -3,7 +3,17 @@
 use crate::rig::module;
 use wavec::{Chip, Compiler, ErrorKind, Options};
 
-const TARGETS: &[&Chip] = &[Chip::GFX1100];
+const TARGETS: &[&Chip] = &[
+    Chip::GFX601,
+    Chip::GFX704,
+    Chip::GFX803,
+    Chip::GFX900,
+    Chip::GFX1010,
+    Chip::GFX1030,
+    Chip::GFX1100,
+    Chip::GFX1150,
+    Chip::GFX1201,
+];
 
 const DECLARATIONS: &str = "Capability Int8; Capability Int16; Capability Float16; Capability Float64
     %u8 = TypeInt 8 0; %u16 = TypeInt 16 0; %f16 = TypeFloat 16; %f64 = TypeFloat 64";

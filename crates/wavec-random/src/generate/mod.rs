@@ -36,10 +36,10 @@ struct Generator<'a> {
     has_returned: bool,
 }
 
-pub fn generate(rng: &mut Rng) -> Program {
+pub fn generate(rng: &mut Rng, traces_rays: bool) -> Program {
     let any_size = [1, 7, 32, 48, 64, 96, 128][rng.usize(0..7)];
     let (stage, invocations) = match rng.u32(0..10) {
-        0 => (Stage::RayGeneration, any_size),
+        0 if traces_rays => (Stage::RayGeneration, any_size),
         1..4 => {
             let (diagonal, interpolates, reconverges_maximally) = (rng.u32(1..14), rng.bool(), rng.bool());
             (Stage::Fragment { diagonal, interpolates, reconverges_maximally }, EXTENT[0] * EXTENT[1])

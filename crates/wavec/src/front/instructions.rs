@@ -182,7 +182,9 @@ impl Translator<'_> {
                 let a = self.value(a)?;
                 let b = rest.first().map_or(Ok(a), |&b| self.value(b))?;
                 match result.scalar {
-                    Scalar::Words4 | Scalar::Words8 => self.cooperative_arithmetic(op, result, a, b),
+                    Scalar::Words1 | Scalar::Words2 | Scalar::Words4 | Scalar::Words8 => {
+                        self.cooperative_arithmetic(op, result, a, b)
+                    }
                     _ => self.arithmetic(op, result, a, b),
                 }
             }

@@ -5,11 +5,12 @@ use super::limits::{MAX_DESCRIPTORS, MAX_PUSH_BYTES, MAX_SETS, MAX_TYPE_DEPTH, M
 use super::types::Scalar;
 use super::{Result, Translator};
 use crate::abi::DescriptorKind;
-use crate::hir::{Binding, FloatFlags, FloatMode, Stage};
+use crate::hir::{Binding, FloatFlags, FloatMode, Missing, Stage};
 use crate::{Error, ErrorKind, Options};
 use smallvec::SmallVec;
 use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, FPFastMathMode, Op, StorageClass};
 use std::ops::RangeInclusive;
+use wavec_isa::{Chip, Features};
 use wavec_spirv::{EntryPoint, Id, Instruction, Module, Type};
 
 /// The descriptors that an inferred layout gives an unsized array.
@@ -36,7 +37,7 @@ pub struct Modes {
 
 impl Modes {
     /// Also refuses the capabilities that we lack.
-    pub fn of_module(module: Module) -> Result<Self> {
+    pub fn of_module(module: Module, chip: &Chip) -> Result<Self> {
         let has_float_decorations =
             module.may_use(Decoration::NoContraction) || module.may_use(Decoration::FPFastMathMode);
         let mut modes = Self { has_float_decorations, ..Self::default() };
@@ -50,6 +51,9 @@ impl Modes {
                 Some(Capability::VulkanMemoryModel) => modes.has_vulkan_memory_model = true,
                 Some(Capability::WorkgroupMemoryExplicitLayoutKHR) => modes.has_explicit_workgroup_layout = true,
                 Some(capability) if !is_accepted(capability) => return refuse(&capability),
+                Some(capability) if !is_on_chip(capability, chip) => {
+                    return refuse(&format_args!("{capability:?} on {}", chip.name));
+                }
                 None if code != MIXED_FLOAT_DOT_PRODUCT => return refuse(&code),
                 _ => {}
             }
@@ -115,6 +119,14 @@ fn is_accepted(capability: Capability) -> bool {
         Geometry | Tessellation | TessellationPointSize | GeometryPointSize | GeometryStreams | TransformFeedback
         | MeshShadingEXT);
     implemented || of_other_stages
+}
+
+fn is_on_chip(capability: Capability, chip: &Chip) -> bool {
+    match capability {
+        Capability::RayTracingKHR | Capability::RayQueryKHR => chip.supports(Features::RAY_TRACING),
+        Capability::CooperativeMatrixKHR => !Missing::on(chip).contains(Missing::MATRICES),
+        _ => true,
+    }
 }
 
 /// Refuses a mode for 16- or 64-bit floats whose opposite is in `seen`: the two widths share a setting.

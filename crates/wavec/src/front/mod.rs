@@ -79,7 +79,7 @@ impl Tables {
     fn translate(&mut self, module: Module, options: &Options, builder: &mut Builder) -> Result<()> {
         let Self { outline, types, values, cells, memory, flow, io } = self;
         let entry = interface::choose_entry_point(module, options)?;
-        let modes = interface::Modes::of_module(module)?;
+        let modes = interface::Modes::of_module(module, options.chip)?;
         outline.scan(module)?;
 
         let mut translator = Translator {

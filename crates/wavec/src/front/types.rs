@@ -27,6 +27,8 @@ pub enum Scalar {
     F32,
     F64,
     /// One lane's share of a cooperative matrix.
+    Words1,
+    Words2,
     Words4,
     Words8,
 }
@@ -50,7 +52,7 @@ impl Scalar {
     /// Its size in memory.
     #[inline]
     pub fn bytes(self) -> u32 {
-        [0, 4, 1, 2, 4, 8, 2, 4, 8, 16, 32][self as usize]
+        [0, 4, 1, 2, 4, 8, 2, 4, 8, 4, 8, 16, 32][self as usize]
     }
 
     #[inline]
@@ -61,7 +63,7 @@ impl Scalar {
     #[inline]
     pub fn hir(self) -> hir::Type {
         use hir::Type::*;
-        [Void, Bool, B32, B32, B32, B64, B16, B32, B64, B128, B256][self as usize]
+        [Void, Bool, B32, B32, B32, B64, B16, B32, B64, B32, B64, B128, B256][self as usize]
     }
 }
 

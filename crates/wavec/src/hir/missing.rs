@@ -1,7 +1,7 @@
 //! Builds the operations that the chip lacks from those that it has.
 
-use super::{Builder, FloatFlags, Node, Op, Relation, Type, Value};
-use wavec_isa::{Chip, Errata, Op as Machine};
+use super::{AtomicOp, Builder, FloatFlags, Function, Node, Op, Relation, Space, Type, Value, WmmaKind};
+use wavec_isa::{Chip, Errata, Features, Op as Machine};
 
 const F64_FRACTION_BITS: u32 = 52;
 const F64_BIAS: u32 = 1023;
@@ -19,6 +19,8 @@ bitflags::bitflags! {
         const DOT_PRODUCTS = 8;
         /// Of signed with unsigned bytes.
         const MIXED_DOT_PRODUCTS = 16;
+        const PACKED_ARITHMETIC = 32;
+        const MATRICES = 64;
     }
 }
 
@@ -28,6 +30,15 @@ impl Missing {
             (Self::HALF_ARITHMETIC, Machine::v_add_f16),
             (Self::DOUBLE_ROUNDING, Machine::v_trunc_f64),
             (Self::DOT_PRODUCTS, Machine::v_dot4_u32_u8),
+            (Self::PACKED_ARITHMETIC, Machine::v_pk_add_f16),
+            (
+                Self::MATRICES,
+                if chip.supports(Features::COMPACT_WMMA) {
+                    Machine::v_wmma_f32_16x16x16_f16_compact
+                } else {
+                    Machine::v_wmma_f32_16x16x16_f16
+                },
+            ),
             (Self::MIXED_DOT_PRODUCTS, Machine::v_dot4_i32_iu8),
         ];
         let mut missing: Self = groups.into_iter().filter(|&(_, op)| !chip.has(op)).map(|(group, _)| group).collect();
@@ -38,6 +49,43 @@ impl Missing {
     /// Whether there is an instruction for a `Dot4` whose factors are signed like this.
     pub fn has_dot_product(self, signed: [bool; 2]) -> bool {
         !self.contains(if signed[0] == signed[1] { Self::DOT_PRODUCTS } else { Self::MIXED_DOT_PRODUCTS })
+    }
+}
+
+impl AtomicOp {
+    /// Whether the chip has it for a `B32` in a memory.
+    pub fn is_on(self, chip: &Chip, space: Space) -> bool {
+        use Machine::*;
+        let ops = match self {
+            Self::FAdd => [buffer_atomic_add_f32, ds_add_f32],
+            Self::FMin | Self::FMax => [buffer_atomic_min_f32, ds_min_f32],
+            _ => return true,
+        };
+        chip.has(ops[usize::from(space == Space::Shared)])
+    }
+}
+
+impl Function {
+    /// Whether a node is one that the front end would have built from others for this chip, or refused.
+    pub fn is_beyond(&self, chip: &Chip, node: &Node) -> bool {
+        use Op::*;
+        let missing = Missing::on(chip);
+        match (node.op, self.args(node)) {
+            (PackedAdd | PackedMul | PackedFma | PackedMin | PackedMax, _) => {
+                missing.contains(Missing::PACKED_ARITHMETIC)
+            }
+            (Dot2, _) => missing.contains(Missing::DOT_PRODUCTS),
+            (Dot4, _) => !missing.has_dot_product([node.imm & 1 != 0, node.imm & 2 != 0]),
+            (Atomic, &[.., op]) => !AtomicOp::ALL[self[op].imm as usize].is_on(chip, node.memory().space),
+            (IntersectRay, _) => !chip.supports(Features::RAY_TRACING),
+            (Wmma, &[factor, ..]) => {
+                let repeated =
+                    if super::Wmma::unpack(node.imm).kind == WmmaKind::I8ToI32 { Type::B128 } else { Type::B256 };
+                missing.contains(Missing::MATRICES)
+                    || (self[factor].ty == repeated) == chip.supports(Features::COMPACT_WMMA)
+            }
+            _ => false,
+        }
     }
 }
 

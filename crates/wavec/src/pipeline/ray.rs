@@ -104,7 +104,7 @@ impl Compiler {
         self.start_function(&options, 0);
         self.builder.function.interface.float_mode = float_mode;
         ray::build_launch(&mut self.builder, options.wave.lanes(), linker.stack_start(), TRAVERSAL_ENTRY);
-        self.add_entry(&options, &mut linker)?;
+        self.add_entry(&options, true, &mut linker)?;
         linker.start_with_last_entry();
         let offset_of = |shader: Option<usize>| shader.map(|index| linker.entries[main_entries[index]]);
         let groups = pipeline.groups.iter().map(|group| group.map(offset_of)).collect();
@@ -136,15 +136,16 @@ impl Compiler {
         for index in 0..self.splitter.prepare(shader)? {
             self.start_function(options, shader.nodes.len());
             self.splitter.build(shader, index, first_entry, &mut self.builder);
-            self.add_entry(options, linker)?;
+            self.add_entry(options, false, linker)?;
         }
         Ok(self.splitter.frame_size(shader))
     }
 
-    fn add_entry(&mut self, options: &Options, linker: &mut Linker) -> Result<(), Error> {
+    fn add_entry(&mut self, options: &Options, is_launch: bool, linker: &mut Linker) -> Result<(), Error> {
         self.validator.hir("splitting", &self.builder.function)?;
         let budget = self.lower(options)?;
-        let registers = self.allocate(options, budget)?;
+        let mut registers = self.allocate(options, budget)?;
+        self.adapt(options, is_launch, &mut registers);
         self.encode(options, false)?;
         linker.add_entry(&self.words, self.finisher.addresses(), registers);
         Ok(())

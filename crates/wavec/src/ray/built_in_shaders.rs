@@ -5,25 +5,22 @@ use super::record::{self, Hit, Property, Record, Verdict};
 use super::signature::*;
 use super::traversal::{self, SKIP_CLOSEST_HIT, STACK_BYTES};
 use super::variables::Variables;
-use crate::hir::{Builder, Op, Relation, Stage, Type, Value};
-use wavec_isa::Operand;
+use crate::hir::{Builder, Input, Op, Relation, Stage, Type, Value};
 
 /// The width of the tile of rays that a wave takes.
 const TILE_WIDTH: u32 = 8;
-/// The hardware puts the workgroup ids after the three addresses, and 10 bits of each local id in `v0`.
-const FIRST_GROUP_ID: u16 = 6;
 
 /// Gives each lane its launch id and its stack, which starts at `stack_start`, and jumps to the ray
 /// generation shader. `traversal` is the number of that shader's entry.
 pub fn build_launch(builder: &mut Builder, lanes: u32, stack_start: u32, traversal: usize) {
     let tile = [TILE_WIDTH, lanes / TILE_WIDTH, 1];
     (builder.function.interface.stage, builder.function.interface.workgroup_size) = (Stage::Ray, tile);
-    let (local_ids, size) = (builder.register(Operand::vgpr(0, 1)), launch_size(builder));
+    let size = launch_size(builder);
     let mut is_inside = Value::TRUE;
     let id = [0, 1, 2].map(|axis| {
-        let group = builder.register(Operand::sgpr(FIRST_GROUP_ID + axis as u16, 1));
+        let group = builder.input(Input::ALL[Input::GroupIdX as usize + axis]);
         let first = builder.binary_with(Op::Mul, group, tile[axis]);
-        let local = builder.bits(Op::BitsU, local_ids, 10 * axis as u32, tile[axis].ilog2());
+        let local = builder.input(Input::ALL[Input::LocalIdX as usize + axis]);
         let id = builder.binary(Op::Add, first, local);
         let fits = builder.compare(Relation::LESS, id, size[axis]);
         is_inside = builder.binary(Op::And, is_inside, fits);

@@ -49,6 +49,8 @@ impl Selection<'_> {
             Stage::Compute => self.read_system_values(),
             Stage::Vertex => self.set_exec(int(-1)),
             Stage::Fragment => self.read_pixel_inputs(),
+            // Of a pipeline's entries, only the launch prolog is started by the hardware.
+            Stage::Ray if self.facts.inputs[Input::GroupIdX as usize].is_some() => self.read_system_values(),
             Stage::Ray => {}
         }
         if !self.hir.interface.table.is_empty() {

@@ -183,11 +183,10 @@ impl Selection<'_> {
         let args = self.hir.args(node);
         let descriptor = self.tuple(&BVH_DESCRIPTOR.map(Operand::constant), Class::Sgpr);
         let mut sources: SmallVec<[Operand; 8]> = smallvec![descriptor, Operand::NONE, Operand::NONE];
-        sources.extend([args[0], args[1]].map(|arg| self.in_class(arg, Class::Vgpr)));
-        for triple in args[2..].as_chunks::<3>().0 {
-            let words = triple.map(|word| self.operand(word));
-            sources.push(self.tuple(&words, Class::Vgpr));
-        }
+        let words: SmallVec<[Operand; 12]> = args.iter().flat_map(|&arg| self.words(arg)).collect();
+        // The node, the extent and three vectors may lie apart only where an address has ranges.
+        let ranges: &[usize] = if self.chip.supports(Features::PARTIAL_NSA) { &[0, 2, 3, 6, 9, 12] } else { &[0, 12] };
+        sources.extend(ranges.windows(2).map(|range| self.tuple(&words[range[0]..range[1]], Class::Vgpr)));
         let result = self.program.new_temps(Class::Vgpr, 4);
         let fields = Fields::Image(Image { dmask: 15, unorm: true, ..Default::default() });
         self.emit_load(image_bvh64_intersect_ray, result, &sources, fields, load_flags(Access::READ_ONLY))

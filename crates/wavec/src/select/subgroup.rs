@@ -127,11 +127,12 @@ impl Selection<'_> {
 
     fn matrix_product(&mut self, value: Value, node: &Node) -> Operand {
         let Wmma { kind, signed, saturate } = Wmma::unpack(node.imm);
-        let op = match kind {
-            WmmaKind::F16ToF32 => v_wmma_f32_16x16x16_f16,
-            WmmaKind::F16ToF16 => v_wmma_f16_16x16x16_f16,
-            WmmaKind::I8ToI32 => v_wmma_i32_16x16x16_iu8,
+        let ops = match kind {
+            WmmaKind::F16ToF32 => [v_wmma_f32_16x16x16_f16, v_wmma_f32_16x16x16_f16_compact],
+            WmmaKind::F16ToF16 => [v_wmma_f16_16x16x16_f16, v_wmma_f16_16x16x16_f16_compact],
+            WmmaKind::I8ToI32 => [v_wmma_i32_16x16x16_iu8, v_wmma_i32_16x16x16_iu8_compact],
         };
+        let op = ops[usize::from(self.chip.supports(Features::COMPACT_WMMA))];
         let [a, b, c] = node.args;
         let adds_zero = self.words(c).iter().all(|word| word.as_constant() == Some(0));
         let sum = if adds_zero { int(0) } else { self.in_class(c, Class::Vgpr) };

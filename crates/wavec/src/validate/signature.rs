@@ -123,9 +123,11 @@ pub fn check(function: &Function, node: &Node, wave: WaveSize) -> Verdict {
         Call => types.are(&[Void], &[B64, B32, B32, B64]),
         IntersectRay => types.are(&[B128], &[vec![B64], vec![B32; 10]].concat()),
         Wmma => {
-            let factor = if self::Wmma::unpack(node.imm).kind == WmmaKind::I8ToI32 { B128 } else { B256 };
-            let sum = if wave == WaveSize::W32 { B256 } else { B128 };
-            types.are(&[sum], &[factor, factor, sum])
+            let kind = self::Wmma::unpack(node.imm).kind;
+            let [words, halves, bytes] = if wave == WaveSize::W32 { [B256, B128, B64] } else { [B128, B64, B32] };
+            let (repeated, factor) = if kind == WmmaKind::I8ToI32 { (B128, bytes) } else { (B256, halves) };
+            let sum = if kind == WmmaKind::F16ToF16 { halves } else { words };
+            types.are(&[sum], &[factor, factor, sum]).or_else(|_| types.are(&[words], &[repeated, repeated, words]))
         }
     }
 }

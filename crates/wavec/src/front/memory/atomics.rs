@@ -121,7 +121,8 @@ impl Translator<'_> {
     }
 
     fn ordered(&mut self, pointer: &Pointer, [scope, semantics]: [Id; 2], atomic: Atomic) -> Result<Value> {
-        let memory = if let Root::Memory(Space::Shared) = pointer.root { Barrier::SHARED } else { Barrier::GLOBAL };
+        let space = if let Root::Memory(space) = pointer.root { space } else { Space::Buffer };
+        let memory = if space == Space::Shared { Barrier::SHARED } else { Barrier::GLOBAL };
         let barrier = self.ordering(scope, semantics, memory)?;
         if !matches!(atomic, Atomic::Load(_)) {
             self.emit_barrier(barrier - Barrier::ACQUIRE);
@@ -131,7 +132,7 @@ impl Translator<'_> {
                 self.swap_until_unchanged(pointer, op, data)?
             }
             (_, Atomic::Update(op @ (AtomicOp::FAdd | AtomicOp::FMin | AtomicOp::FMax), data, _))
-                if self.builder.ty(data) == Type::B64 || !self.has_float_atomic(pointer, op) =>
+                if self.builder.ty(data) == Type::B64 || !op.is_on(self.options.chip, space) =>
             {
                 self.swap_until_unchanged(pointer, op, data)?
             }
@@ -141,17 +142,6 @@ impl Translator<'_> {
             self.emit_barrier(barrier - Barrier::RELEASE);
         }
         Ok(old)
-    }
-
-    fn has_float_atomic(&self, pointer: &Pointer, op: AtomicOp) -> bool {
-        use wavec_isa::Op::*;
-        let is_shared = matches!(pointer.root, Root::Memory(Space::Shared));
-        let ops = if op == AtomicOp::FAdd {
-            [buffer_atomic_add_f32, ds_add_f32]
-        } else {
-            [buffer_atomic_min_f32, ds_min_f32]
-        };
-        self.options.chip.has(ops[usize::from(is_shared)])
     }
 
     fn relaxed(&mut self, pointer: &Pointer, atomic: Atomic) -> Result<Value> {

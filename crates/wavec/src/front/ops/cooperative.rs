@@ -1,8 +1,9 @@
-//! Cooperative matrices, each one wide value in the layout of GFX11's WMMA instructions.
+//! Cooperative matrices, each one wide value in the layout of the chip's WMMA instructions.
 //!
-//! Lane `n` holds all of row `n % 16` of a matrix A, or of that column of a matrix B, tightly packed.
-//! Of an accumulator it holds every second (wave32) or fourth element of that column, from row
-//! `n / 16` on, in a word each.
+//! Lane `n` holds part of row `n % 16` of a matrix A, or of that column of the others. On GFX11, that
+//! is all of a factor's, tightly packed, and every second (wave32) or fourth element of an
+//! accumulator's, from row `n / 16` on, in a word each. GFX12's *compact* layout gives each 16 lanes
+//! their own run of 8 or 4 elements, tightly packed.
 
 use crate::front::errors::{first, mistyped, require, split, unsupported};
 use crate::front::memory::{Operands, Pointer};
@@ -11,6 +12,7 @@ use crate::front::values::{Entry, Scalars};
 use crate::front::{Result, Translator};
 use crate::hir::{Input, Op, Value, Wmma, WmmaKind};
 use spirv::{CooperativeMatrixLayout, CooperativeMatrixOperands, CooperativeMatrixUse as Use, Scope};
+use wavec_isa::Features;
 use wavec_spirv::Id;
 
 const SIDE: u32 = 16;
@@ -21,6 +23,7 @@ pub struct Cooperative {
     element: Scalar,
     /// The elements that one lane holds.
     len: u8,
+    is_compact: bool,
 }
 
 impl Cooperative {
@@ -28,12 +31,18 @@ impl Cooperative {
         self.usage == Use::MatrixAccumulatorKHR
     }
 
+    /// Whether a lane's elements are no neighbours in the matrix.
+    fn is_interleaved(self) -> bool {
+        self.is_accumulator() && !self.is_compact
+    }
+
     fn elements_per_word(self) -> u32 {
-        if self.is_accumulator() { 1 } else { 4 / self.element.bytes() }
+        if self.is_interleaved() { 1 } else { 4 / self.element.bytes() }
     }
 
     pub fn storage(self) -> Scalar {
-        if u32::from(self.len) / self.elements_per_word() == 4 { Scalar::Words4 } else { Scalar::Words8 }
+        let words = u32::from(self.len) / self.elements_per_word();
+        [Scalar::Words1, Scalar::Words2, Scalar::Words4, Scalar::Words8][words.ilog2() as usize]
     }
 }
 
@@ -55,15 +64,17 @@ impl Translator<'_> {
         let (scope, rows, columns) = (scope?, rows?, columns?);
         let usage = Use::from_u32(usage? as u32).ok_or_else(mistyped)?;
         require(element.shape == Shape::Scalar && element.scalar.is_number())?;
-        let (len, widest) =
-            if usage == Use::MatrixAccumulatorKHR { (SIDE * SIDE / self.options.wave.lanes(), 4) } else { (SIDE, 2) };
+        let (is_accumulator, is_compact) =
+            (usage == Use::MatrixAccumulatorKHR, self.options.chip.supports(Features::COMPACT_WMMA));
+        let len = if is_accumulator || is_compact { SIDE * SIDE / self.options.wave.lanes() } else { SIDE };
+        let widest = if is_accumulator { 4 } else { 2 };
         if scope != Scope::Subgroup as u64 || [rows, columns] != [SIDE.into(); 2] || element.size > widest {
             return Err(unsupported(format_args!(
                 "a {rows}x{columns} {usage:?} of {:?} in scope {scope}",
                 element.scalar
             )));
         }
-        Ok(Cooperative { usage, element: element.scalar, len: len as u8 })
+        Ok(Cooperative { usage, element: element.scalar, len: len as u8, is_compact })
     }
 
     fn cooperative(&self, matrix: Entry) -> Result<Cooperative> {
@@ -197,16 +208,32 @@ impl Translator<'_> {
         let (across, along) = if is_along_line { (line_bytes, element_bytes) } else { (element_bytes, line_bytes) };
         let lane = self.builder.input(Input::Lane);
         let own = self.builder.binary_with(Op::And, lane, SIDE - 1);
-        let skipped =
-            if layout.is_accumulator() { self.builder.binary_with(Op::ShrU, lane, SIDE.ilog2()) } else { Value::ZERO };
+        let skipped = self.first_element(layout, lane);
         // The lane's part goes first, so that matrices at different places share it.
         let [own, skipped] =
             [(own, across), (skipped, along)].map(|(index, bytes)| self.builder.binary(Op::Mul, index, bytes));
         let lane_bytes = self.builder.binary(Op::Add, own, skipped);
         self.advance(&mut first, lane_bytes, 1);
-        let step = self.builder.binary_with(Op::Mul, along, SIDE / u32::from(layout.len));
-        let step = (layout.is_accumulator() || !is_along_line).then_some(step);
+        let step = match layout.is_interleaved() {
+            true => Some(self.builder.binary_with(Op::Mul, along, SIDE / u32::from(layout.len))),
+            false => (!is_along_line).then_some(along),
+        };
         Ok(Placement { first, operands: Operands { align: layout.element.bytes(), ..Operands::parse(rest)?.0 }, step })
+    }
+
+    /// Where in its row or column a lane's elements start.
+    fn first_element(&mut self, layout: Cooperative, lane: Value) -> Value {
+        if layout.is_interleaved() {
+            return self.builder.binary_with(Op::ShrU, lane, SIDE.ilog2());
+        } else if !layout.is_compact {
+            return Value::ZERO;
+        }
+        // The runs start at 0, 8, 4 and 12.
+        let [half, quarter] = [(1, 8), (3, 4)].map(|(shift, bit)| {
+            let shifted = self.builder.binary_with(Op::ShrU, lane, shift);
+            self.builder.binary_with(Op::And, shifted, bit)
+        });
+        self.builder.binary(Op::Or, half, quarter)
     }
 
     pub(in crate::front) fn cooperative_load(&mut self, ty: Id, operands: &[u32]) -> Result<Entry> {
@@ -216,9 +243,9 @@ impl Translator<'_> {
         let Placement { first: mut next, operands, step } = self.place(layout, pointer, rest)?;
         let Some(step) = step else {
             // Vulkan requires that rows and columns start at multiples of 16 bytes.
-            let ty = layout.storage().hir();
+            let (ty, align) = (layout.storage().hir(), layout.storage().bytes().min(16));
             let whole =
-                self.with_address(&next, operands, |this, address| Ok(this.load_words(address.aligned_to(16), ty)))?;
+                self.with_address(&next, operands, |this, address| Ok(this.load_words(address.aligned_to(align), ty)))?;
             return self.assemble(result, &[whole]);
         };
         let mut elements = Scalars::new();

@@ -4,7 +4,7 @@ use crate::front::errors::require;
 use crate::front::types::Scalar;
 use crate::front::values::Entry;
 use crate::front::{Result, Translator};
-use crate::hir::{FloatFlags, Op, Relation, Type, Value};
+use crate::hir::{FloatFlags, Missing, Op, Relation, Type, Value};
 
 const PACKED_SIGNS: u32 = 0x8000_8000;
 /// Makes every denormal `B32` normal, as a power of two.
@@ -65,7 +65,7 @@ impl Translator<'_> {
 
     #[inline]
     pub(super) fn is_packable(&self, result: Entry) -> bool {
-        result.scalar == Scalar::F16 && result.len > 1 && self.options.chip.has(wavec_isa::Op::v_pk_add_f16)
+        result.scalar == Scalar::F16 && result.len > 1 && !self.builder.missing.contains(Missing::PACKED_ARITHMETIC)
     }
 
     /// `FAdd`, `FMul`, `FMin`, `FMax` or `Fma` of each scalar, two at a time for halves.

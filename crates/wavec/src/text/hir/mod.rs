@@ -27,6 +27,14 @@ pub fn read(text: &str, options: &Options, builder: &mut Builder) -> Result<(), 
     if !options.specialization.is_empty() {
         return Err(Error::new(ErrorKind::Options, "HIR has no specialization constants"));
     }
+    if let Some(node) = parsed.function.nodes.iter().find(|node| parsed.function.is_beyond(options.chip, node)) {
+        let message = format_args!("{} has no instruction for this `{}`", options.chip.name, node.op.name());
+        return Err(Error::new(ErrorKind::Unsupported, message));
+    }
+    if interface.shared_bytes > options.chip.lds_bytes {
+        let message = format_args!("the workgroup memory is beyond the limit of {} bytes", options.chip.lds_bytes);
+        return Err(Error::new(ErrorKind::Limit, message));
+    }
     rebuild::rebuild(&parsed.function, builder);
     Ok(())
 }
