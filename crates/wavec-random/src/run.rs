@@ -25,7 +25,7 @@ impl Trial {
         options.debug.skip = Pass::ALL.iter().copied().filter(|_| rng.u32(0..5) == 0).collect();
         [options.debug.max_vgprs, options.debug.max_sgprs] = [(); 2].map(|()| rng.bool().then(|| rng.u16(32..40)));
         Self {
-            program: crate::generate::generate(rng, chip.supports(wavec_isa::Features::RAY_TRACING)),
+            program: crate::generate::generate(rng, chip.supports(wavec::Features::RAY_TRACING)),
             options,
             inputs_seed: rng.u64(..),
         }

@@ -46,4 +46,4 @@ pub use pipeline::Compiler;
 pub use ray::{RayPipeline, RayProgram, RayShader, RayStage};
 pub use shader::{RegisterUse, Shader};
 pub use source::Source;
-pub use wavec_isa::{Chip, WaveSize};
+pub use wavec_isa::{Chip, Features, Generation, WaveSize};
