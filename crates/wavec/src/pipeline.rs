@@ -170,7 +170,16 @@ impl Compiler {
     fn encode(&mut self, options: &Options, release_vgprs: bool) -> Result<(), Error> {
         let Options { chip, wave, debug, .. } = options;
         let schedule = debug.runs(Pass::AluSchedule);
-        let settings = machine::Settings { chip, wave: *wave, force_waits: debug.force_waits, schedule, release_vgprs };
+        let interface = &self.builder.function.interface;
+        let settings = machine::Settings {
+            chip,
+            wave: *wave,
+            force_waits: debug.force_waits,
+            schedule,
+            release_vgprs,
+            is_entered: interface.stage == Stage::Ray || interface.vertex.has_prolog || interface.fragment.is_epilog,
+            exports: matches!(interface.stage, Stage::Vertex | Stage::Fragment),
+        };
         self.finisher.encode(&mut self.code, &settings, &mut self.words)?;
         self.validator.encoding(options, &self.code, &self.words)
     }

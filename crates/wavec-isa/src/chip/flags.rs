@@ -106,6 +106,12 @@ bitflags::bitflags! {
         const POINT_SAMPLE_ACCELERATION = 1 << 49;
         /// The global data share.
         const GDS = 1 << 50;
+        /// The message [`DEALLOC_VGPRS`](crate::DEALLOC_VGPRS).
+        const VGPR_RELEASE = 1 << 51;
+        /// Stores gain by standing in an `s_clause`.
+        const STORE_CLAUSES = 1 << 52;
+        /// [`Parameter::wait_vsrc`](crate::Parameter::wait_vsrc).
+        const PARAMETER_LOAD_WAITS_FOR_MEMORY = 1 << 53;
     }
 }
 
@@ -223,5 +229,9 @@ bitflags::bitflags! {
         const LDS_16_BANKS = 1 << 53;
         /// DS checks bounds before it adds its offset, so the address may not be negative.
         const DS_NEGATIVE_BASE = 1 << 54;
+        /// `s_getpc_b64` does not extend the sign of its 48 bits.
+        const ZERO_EXTENDED_PC = 1 << 55;
+        /// The X half of a VOPD pair may not overwrite a source of the Y half.
+        const DUAL_X_WRITES_EARLY = 1 << 56;
     }
 }

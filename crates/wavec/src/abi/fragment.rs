@@ -108,6 +108,7 @@ pub struct FragmentLinkage {
     pub halves: u64,
     pub outputs: FragmentOutputs,
     pub has_epilog: bool,
+    pub is_epilog: bool,
     pub exports: ExportRegisters,
     pub depth_bound: DepthBound,
     pub tests_early: bool,

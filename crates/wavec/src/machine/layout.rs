@@ -1,14 +1,17 @@
 //! Fills in what depends on addresses: branch distances, and the way to the constants.
 //!
 //! A branch reaches 32768 words. One that has to go further hops along islands of `s_branch` relays, which the
-//! code around them jumps over. Relays need no register and leave SCC alone, and no hazard counts them.
+//! code around them jumps over. Relays need no register and leave SCC alone.
 
 use std::collections::BTreeSet;
 
-use wavec_isa::{Chip, Decoded, EncodeError, Inst, Op, Operand, WaveSize, decode, encode};
+use wavec_isa::{Chip, Decoded, EncodeError, Errata, Inst, Op, Operand, WaveSize, decode, encode};
 
 /// The words of code between islands. Twice this, and one island, must be within a branch's reach.
 const ISLAND_SPACING: usize = 10_000;
+
+/// The distance that a branch may not have with [`Errata::BRANCH_OFFSET_3F`].
+const FAULTY_DISTANCE: usize = 0x3f;
 
 /// The words by which code computes an address relative to itself.
 #[derive(Clone, Copy)]
@@ -31,10 +34,10 @@ impl AddressSite {
     pub fn point_to(self, target: u32, chip: &Chip, words: &mut [u32]) -> Result<(), EncodeError> {
         let (distance, is_backward) = target.overflowing_sub(4 * self.pc as u32);
         words[self.literal] = distance;
-        if is_backward && let Ok(Decoded { mut inst, .. }) = decode(chip, WaveSize::W32, &words[self.carry..]) {
+        if is_backward && let Ok(Decoded { mut inst, .. }) = decode(chip, WaveSize::W64, &words[self.carry..]) {
             let mut borrowing = Vec::new();
             inst.src[1] = Operand::int(-1);
-            encode(chip, WaveSize::W32, &inst, &mut borrowing)?;
+            encode(chip, WaveSize::W64, &inst, &mut borrowing)?;
             words[self.carry] = borrowing[0];
         }
         Ok(())
@@ -46,7 +49,8 @@ pub fn append_constants(chip: &Chip, constants: &[u8], words: &mut Vec<u32>) -> 
     // The prefetcher runs on past the end, and must stay within our memory.
     let size = 4 * words.len();
     let padded = (size + usize::from(chip.prefetch_bytes)).next_multiple_of(chip.cache_line_bytes.into());
-    encode(chip, WaveSize::W32, &Inst::immediate(Op::s_code_end, 0), words)?;
+    let filler = if chip.has(Op::s_code_end) { Op::s_code_end } else { Op::s_endpgm };
+    encode(chip, WaveSize::W64, &Inst::immediate(filler, 0), words)?;
     words.resize(padded / 4, words[size / 4]);
     let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
     words.extend(constants.chunks(4).map(word));
@@ -94,11 +98,37 @@ impl Layout {
 
     /// Fills in the branches.
     pub fn link(&mut self, chip: &Chip, words: &mut Vec<u32>) -> Result<(), EncodeError> {
+        self.avoid_faulty_distances(chip, words)?;
         if self.branches.iter().any(|&(place, target)| distance(place, self.blocks[target as usize]).is_err()) {
             self.add_islands(chip, words)?;
+            self.avoid_faulty_distances(chip, words)?;
         }
         for &(place, target) in &self.branches {
             words[place] |= distance(place, self.blocks[target as usize])?;
+        }
+        Ok(())
+    }
+
+    /// Puts an `s_nop` behind each branch that has the faulty distance, until none has. Distances only grow.
+    fn avoid_faulty_distances(&mut self, chip: &Chip, words: &mut Vec<u32>) -> Result<(), EncodeError> {
+        while chip.errata.contains(Errata::BRANCH_OFFSET_3F) {
+            let is_faulty =
+                |&&(place, target): &&(usize, u32)| self.blocks[target as usize] == place + 1 + FAULTY_DISTANCE;
+            let mut faulty: Vec<usize> = self.branches.iter().filter(is_faulty).map(|branch| branch.0).collect();
+            if faulty.is_empty() {
+                break;
+            }
+            faulty.sort_unstable();
+            let (code, mut copied) = (std::mem::take(words), 0);
+            for &branch in &faulty {
+                words.extend_from_slice(&code[std::mem::replace(&mut copied, branch + 1)..=branch]);
+                encode(chip, WaveSize::W64, &Inst::immediate(Op::s_nop, 0), words)?;
+            }
+            words.extend_from_slice(&code[copied..]);
+            let shift = |place: usize| faulty.partition_point(|&branch| branch < place);
+            let branches = self.branches.iter_mut().map(|branch| &mut branch.0);
+            branches.chain(&mut self.blocks).chain(&mut self.gaps).for_each(|place| *place += shift(*place));
+            self.addresses.iter_mut().for_each(|site| *site = site.moved_by(shift(site.literal)));
         }
         Ok(())
     }
@@ -132,17 +162,23 @@ impl Layout {
 
         let code = std::mem::take(words);
         let (mut shifts, mut relay_branches, mut copied) = (vec![0], Vec::new(), 0);
+        // The jump over each island, and where it lands.
+        let mut shores = Vec::new();
         for (island, &gap) in self.gaps.iter().enumerate() {
             words.extend_from_slice(&code[std::mem::replace(&mut copied, gap)..gap]);
             let here = &relays[relay_branches.len()..];
             let here = &here[..here.partition_point(|relay| relay.0 == island)];
             if !here.is_empty() {
-                let over = distance(0, 1 + here.len())?;
-                encode(chip, WaveSize::W32, &Inst::immediate(Op::s_branch, over as u16), words)?;
+                // The jump over the island could part accesses that must not have a branch between them.
+                if chip.errata.contains(Errata::LDS_BRANCH_VMEM) {
+                    encode(chip, WaveSize::W64, &Inst::new(Op::s_waitcnt_vscnt, &[], &[Operand::NULL]), words)?;
+                }
+                shores.push((words.len(), words.len() + 1 + here.len()));
+                encode(chip, WaveSize::W64, &Inst::immediate(Op::s_branch, 0), words)?;
             }
             for &relay in here {
                 relay_branches.push((words.len(), onward(relay).map_or(relay.1, block_of)));
-                encode(chip, WaveSize::W32, &Inst::immediate(Op::s_branch, 0), words)?;
+                encode(chip, WaveSize::W64, &Inst::immediate(Op::s_branch, 0), words)?;
             }
             shifts.push(words.len() - gap);
         }
@@ -156,6 +192,10 @@ impl Layout {
         self.blocks.iter_mut().for_each(|place| *place = moved(*place));
         self.blocks.extend(relay_branches.iter().map(|&(place, _)| place));
         self.branches.extend(relay_branches);
+        for (jump, landing) in shores {
+            self.branches.push((jump, self.blocks.len() as u32));
+            self.blocks.push(landing);
+        }
         Ok(())
     }
 }

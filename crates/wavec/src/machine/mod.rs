@@ -22,9 +22,9 @@ use std::ops::Range;
 
 pub use dialect::Dialect;
 pub use layout::{AddressSite, append_constants};
-use wavec_isa::{Chip, EncodeError, Inst, OpFlags, Operand, WaveSize};
+use wavec_isa::{Chip, EncodeError, Format, Inst, Op, OpFlags, Operand, WaveSize};
 
-pub use waits::{Accesses, wait_for};
+pub use waits::{Accesses, is_fence, wait_for};
 
 /// A program on physical registers.
 ///
@@ -32,8 +32,8 @@ pub use waits::{Accesses, wait_for};
 /// These are the edges that the wave executes.
 ///
 /// The address of [`Self::constants`] is `s_getpc_b64`, then directly `s_add_u32` with the offset into them as its
-/// literal, then `s_addc_u32`. Fences are the instructions of [`wait_for`]. The wait fields of VINTERP and LDSDIR
-/// instructions are filled in here.
+/// literal, then `s_addc_u32`. Fences are the instructions of [`wait_for`] on every chip. The wait fields of
+/// VINTERP and LDSDIR instructions are filled in here.
 #[derive(Clone, Default, Debug)]
 pub struct Code {
     /// The instructions of all blocks. A branch's `literal` is the index of its target block.
@@ -67,6 +67,28 @@ fn writes_exec(inst: &Inst) -> bool {
     inst.op.has(OpFlags::WRITES_EXEC) | is_exec(inst.dst[0]) | is_exec(inst.dst[1])
 }
 
+/// What a vector memory instruction stores, if anything.
+#[inline]
+fn stored_data(inst: &Inst) -> Operand {
+    inst.src[if matches!(inst.op.info().format, Format::Mubuf | Format::Mtbuf) { 3 } else { 2 }]
+}
+
+/// Whether `inst` may read address words that its sources have no room for.
+#[inline]
+fn has_further_addresses(inst: &Inst) -> bool {
+    !inst.src[7].is_none()
+}
+
+/// The address of an intersection that gives its ray back there, transformed.
+#[inline]
+fn rewritten_sources(inst: &Inst) -> &[Operand] {
+    if matches!(inst.op, Op::image_bvh_dual_intersect_ray | Op::image_bvh8_intersect_ray) {
+        &inst.src[3..]
+    } else {
+        &[]
+    }
+}
+
 /// The numbers of the bits in `set`, lowest first.
 #[inline]
 fn members(mut set: u64) -> impl Iterator<Item = usize> {
@@ -86,8 +108,12 @@ pub struct Settings {
     pub force_waits: bool,
     /// Reorders ALU instructions and pairs them.
     pub schedule: bool,
-    /// Gives the VGPRs back before the last stores have finished.
+    /// Gives the VGPRs back before the last stores have finished, if the chip can.
     pub release_vgprs: bool,
+    /// Other code may have run in the wave, and jumped here.
+    pub is_entered: bool,
+    /// The wave exports, in this code or in another part.
+    pub exports: bool,
 }
 
 /// Runs the passes, with buffers that are reused between compilations.
@@ -106,10 +132,10 @@ impl Finisher {
     pub fn encode(&mut self, code: &mut Code, settings: &Settings, words: &mut Vec<u32>) -> Result<(), EncodeError> {
         self.branches.simplify(code);
         if settings.schedule {
-            self.scheduler.schedule(code, settings.wave);
+            self.scheduler.schedule(code, settings.chip, settings.wave);
         }
         let waits = self.waits.plan(code, settings, &mut self.flow);
-        let remedies = self.hazards.plan(code, settings, &mut self.flow);
+        let remedies = self.hazards.plan(code, settings, &waits.before, &mut self.flow);
         emit::emit(code, settings, waits, remedies, &mut self.layout, words)?;
         self.layout.link(settings.chip, words)
     }

@@ -27,19 +27,21 @@ impl Candidate {
         Some(Self { plain, turned })
     }
 
+    /// With `must_be_x`, only a way in which `self` is the X half will do.
     #[inline]
-    pub fn fit(&self, other: &Self) -> Option<Fit> {
-        if self.plain.fits(&other.plain) {
+    pub fn fit(&self, other: &Self, must_be_x: bool) -> Option<Fit> {
+        let fits = |own: &DualHalf, other: &DualHalf| own.fits(other) && !(must_be_x && own.needs_y());
+        if fits(&self.plain, &other.plain) {
             Some(Fit([false, false]))
-        } else if other.turned.is_some_and(|turned| self.plain.fits(&turned)) {
+        } else if other.turned.is_some_and(|turned| fits(&self.plain, &turned)) {
             Some(Fit([false, true]))
         } else {
-            self.turned.is_some_and(|turned| turned.fits(&other.plain)).then_some(Fit([true, false]))
+            self.turned.is_some_and(|turned| fits(&turned, &other.plain)).then_some(Fit([true, false]))
         }
     }
 }
 
-/// The X and Y halves. Both read their sources before either writes, so their order is free.
+/// The X and Y halves. The first instruction is X if it can be.
 pub(super) fn pair(insts: [&Inst; 2], Fit(turns): Fit) -> [Inst; 2] {
     let [a, b] = [0, 1].map(|index| {
         let plain = shortened(insts[index]).unwrap_or(*insts[index]);

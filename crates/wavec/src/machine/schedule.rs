@@ -1,14 +1,14 @@
-//! Reorders instructions to hide the latency of the ALU, and pairs them in wave32.
+//! Reorders instructions to hide the latency of the ALU, or to fill GCN's wait states, and pairs them for VOPD.
 //!
 //! A block is cut into regions of up to 64 nodes, so that any set of nodes is one word. Regions also end at what
 //! nothing may cross: fences, control instructions and writes of exec. Within one, the earliest node that would not
 //! stall goes next. Memory instructions keep their order, and adjacent ones are a single node.
 
-use wavec_isa::{Inst, Op, OpFlags, Operand, WaveSize};
+use wavec_isa::{Chip, Errata, Features, Format, Inst, Op, OpFlags, Operand, WaveSize};
 
 use super::pairing::{Candidate, Fit, pair};
 use super::timing::{CODES, Timing, row};
-use super::{CONSTANT_ADDRESS_LENGTH, Code, members, writes_exec};
+use super::{CONSTANT_ADDRESS_LENGTH, Code, has_further_addresses, members, rewritten_sources, writes_exec};
 
 /// A set of the nodes of a region.
 type Nodes = u64;
@@ -44,7 +44,20 @@ struct Users {
     readers: Nodes,
 }
 
+/// What the chip and the wave size mean for the order.
+#[derive(Clone, Copy, Default)]
+struct Target {
+    pairs: bool,
+    /// The X half of a pair may not overwrite a source of the Y half.
+    x_writes_early: bool,
+    has_wait_states: bool,
+    /// What LDS and scratch instructions read without naming it.
+    lds_limit: Option<Operand>,
+    scratch_base: Option<Operand>,
+}
+
 pub(super) struct Scheduler {
+    target: Target,
     users: Box<[Users; CODES]>,
     stamp: u64,
     nodes: [Node; REGION],
@@ -58,6 +71,7 @@ pub(super) struct Scheduler {
 impl Default for Scheduler {
     fn default() -> Self {
         Self {
+            target: Target::default(),
             users: Box::new([Users::default(); CODES]),
             stamp: 0,
             nodes: [Node::default(); REGION],
@@ -75,12 +89,28 @@ fn ends_region(inst: &Inst) -> bool {
     inst.op.has(OpFlags::ORDERED | OpFlags::JUMP | OpFlags::MESSAGE | OpFlags::BARE) | writes_exec(inst)
 }
 
+/// Whether `inst` is one of those that most of GCN's wait states come from.
+#[inline]
+fn causes_wait_states(inst: &Inst) -> bool {
+    matches!(inst.op, Op::v_readfirstlane_b32 | Op::v_readlane_b32) || inst.modifiers().dpp.is_some()
+}
+
 impl Scheduler {
-    pub fn schedule(&mut self, code: &mut Code, wave: WaveSize) {
+    pub fn schedule(&mut self, code: &mut Code, chip: &Chip, wave: WaveSize) {
+        self.target = Target {
+            pairs: wave == WaveSize::W32 && chip.supports(Features::VOPD),
+            x_writes_early: chip.errata.contains(Errata::DUAL_X_WRITES_EARLY),
+            has_wait_states: chip.errata.contains(Errata::SGPR_TO_VMEM),
+            lds_limit: chip.supports(Features::LDS_NEEDS_M0).then_some(Operand::M0),
+            scratch_base: chip.flat_scratch(),
+        };
         for block in &code.blocks {
             let mut rest = &mut code.insts[block.range()];
+            if self.target.has_wait_states && !rest.iter().any(causes_wait_states) {
+                continue;
+            }
             while rest.len() > 1 {
-                let length = self.read_region(rest, wave);
+                let length = self.read_region(rest);
                 if self.count > 2 || self.pairable.count_ones() == 2 {
                     self.order(rest);
                     rest[..length].copy_from_slice(&self.ordered);
@@ -91,20 +121,22 @@ impl Scheduler {
     }
 
     /// Builds the nodes for the start of `insts`, and returns how many instructions they cover.
-    fn read_region(&mut self, insts: &[Inst], wave: WaveSize) -> usize {
+    fn read_region(&mut self, insts: &[Inst]) -> usize {
         self.stamp += 1;
         (self.count, self.memory, self.pairable) = (0, 0, 0);
         let mut start = 0;
         while let Some(first) = insts.get(start).filter(|inst| self.count < REGION && !ends_region(inst)) {
             let (info, this) = (first.op.info(), 1 << self.count);
-            let mut node = Node { start: start as u32, timing: Timing::of(info), ..Node::default() };
+            let timing = if self.target.has_wait_states { Timing::of_wait_states(info) } else { Timing::of(info) };
+            let mut node = Node { start: start as u32, timing, ..Node::default() };
             let mut length = if first.op == Op::s_getpc_b64 { CONSTANT_ADDRESS_LENGTH } else { 1 };
             if !info.format.is_valu() && !info.format.is_salu() {
                 let is_alike = |inst: &&Inst| inst.op.info().format == info.format && !ends_region(inst);
                 length = insts[start..].iter().take_while(is_alike).count();
                 node.after = self.memory;
                 self.memory |= this;
-            } else if wave == WaveSize::W32
+                insts[start..start + length].iter().for_each(|inst| self.add_unnamed_operands(inst, &mut node, this));
+            } else if self.target.pairs
                 && let Some(candidate) = Candidate::of(first)
             {
                 self.candidates[self.count] = candidate;
@@ -130,40 +162,61 @@ impl Scheduler {
     }
 
     #[inline]
+    fn read(&mut self, source: Operand, node: &mut Node, this: Nodes) {
+        let mut read_row = |row| {
+            let users = self.users(row);
+            node.inputs |= users.writer;
+            users.readers |= this;
+        };
+        read_row(row(source));
+        (1..usize::from(source.dwords())).for_each(|word| read_row(row(source) + word));
+    }
+
+    #[inline]
+    fn write(&mut self, result: Operand, node: &mut Node, this: Nodes) {
+        for row in result.code()..result.end() {
+            let users = self.users(row.into());
+            node.after |= users.writer | users.readers;
+            (users.writer, users.readers) = (this, 0);
+        }
+    }
+
+    #[inline]
     fn add_dependencies(&mut self, inst: &Inst, node: &mut Node, this: Nodes) {
         let flags = inst.op.info().flags;
-        let mut read = |source: Operand| {
-            let mut read_row = |row| {
-                let users = self.users(row);
-                node.inputs |= users.writer;
-                users.readers |= this;
-            };
-            read_row(row(source));
-            (1..usize::from(source.dwords())).for_each(|word| read_row(row(source) + word));
-        };
         let [a, b, c, rest @ ..] = inst.src;
-        read(a);
-        read(b);
-        read(c);
+        self.read(a, node, this);
+        self.read(b, node, this);
+        self.read(c, node, this);
         if !rest[0].is_none() {
-            rest.into_iter().for_each(&mut read);
+            rest.into_iter().for_each(|source| self.read(source, node, this));
         }
-        if flags.intersects(OpFlags::READS_SCC | OpFlags::READS_M0) || inst.memory().gds || inst.export().row {
-            read(if flags.contains(OpFlags::READS_SCC) { Operand::SCC } else { Operand::M0 });
+        if flags.intersects(OpFlags::READS_SCC | OpFlags::READS_M0) {
+            self.read(if flags.contains(OpFlags::READS_SCC) { Operand::SCC } else { Operand::M0 }, node, this);
         }
 
-        let mut write = |result: Operand| {
-            for row in result.code()..result.end() {
-                let users = self.users(row.into());
-                node.after |= users.writer | users.readers;
-                (users.writer, users.readers) = (this, 0);
-            }
-        };
-        write(inst.dst[0]);
+        self.write(inst.dst[0], node, this);
         if flags.contains(OpFlags::WRITES_SCC) {
-            write(Operand::SCC);
+            self.write(Operand::SCC, node, this);
         } else if inst.dst[1].is_sgpr() || inst.dst[1].is_vgpr() {
-            write(inst.dst[1]);
+            self.write(inst.dst[1], node, this);
+        }
+    }
+
+    /// The registers that a memory instruction uses although neither its operands nor its opcode say so.
+    fn add_unnamed_operands(&mut self, inst: &Inst, node: &mut Node, this: Nodes) {
+        let implied = match inst.op.info().format {
+            Format::Ds => self.target.lds_limit,
+            Format::Scratch | Format::Flat => self.target.scratch_base,
+            _ => inst.export().row.then_some(Operand::M0),
+        };
+        implied.into_iter().for_each(|source| self.read(source, node, this));
+        if has_further_addresses(inst) {
+            inst.address_words().for_each(|word| self.read(word, node, this));
+        }
+        for &range in rewritten_sources(inst) {
+            self.read(range, node, this);
+            self.write(range, node, this);
         }
     }
 
@@ -222,7 +275,10 @@ impl Scheduler {
         }
         let is_free = |node: &Node| node.after & waiting | node.inputs & (loading | 1 << index) == 0;
         let mut others = members(waiting & self.pairable).take(WINDOW).filter(|&other| is_free(&self.nodes[other]));
-        others.find_map(|other| Some((other, self.candidates[index].fit(&self.candidates[other])?)))
+        others.find_map(|other| {
+            let must_be_x = self.target.x_writes_early && self.nodes[other].after >> index & 1 != 0;
+            Some((other, self.candidates[index].fit(&self.candidates[other], must_be_x)?))
+        })
     }
 }
 

@@ -1,8 +1,8 @@
-//! How long ALU instructions take on RDNA 3, for the passes that only affect speed.
+//! How long ALU instructions take, for the passes that only affect speed.
 
 use wavec_isa::{OpFlags, OpInfo, Operand};
 
-/// Cycles, as Mesa's `aco_statistics.cpp` estimates them.
+/// Cycles, as Mesa's `aco_statistics.cpp` estimates them for RDNA 3.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Timing {
     /// Until the next instruction can start.
@@ -16,13 +16,27 @@ impl Timing {
     pub fn of(info: &OpInfo) -> Self {
         let slow = OpFlags::WMMA | OpFlags::DOUBLE | OpFlags::TRANSCENDENTAL | OpFlags::QUARTER_RATE;
         let (issue, latency) = match info.flags {
-            flags if !flags.intersects(slow) => (1, if info.format.is_valu() { 5 } else { 2 }),
+            flags if !flags.intersects(slow) && info.format.is_valu() => (1, 5),
+            flags if !flags.intersects(slow) => {
+                (1, if info.src[0].is_float() | info.dst[0].is_float() { 4 } else { 2 })
+            }
             flags if flags.contains(OpFlags::WMMA) => (32, 36),
             flags if flags.contains(OpFlags::DOUBLE) => (16, 22),
             flags if flags.contains(OpFlags::TRANSCENDENTAL) => (1, 10),
             _ => (4, 8),
         };
         Self { issue, latency }
+    }
+
+    /// GCN never stalls for the ALU, but some users of these results need wait states.
+    #[inline]
+    pub fn of_wait_states(info: &OpInfo) -> Self {
+        let latency = match info.format.is_valu() {
+            true if info.flags.contains(OpFlags::CROSS_LANE) => 6,
+            true => 3,
+            false => 1,
+        };
+        Self { issue: 1, latency }
     }
 }
 

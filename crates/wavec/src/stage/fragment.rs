@@ -135,6 +135,7 @@ pub fn epilog(builder: &mut Builder, key: &EpilogKey) -> ExportRegisters {
     (interface.stage, interface.workgroup_size) = (Stage::Fragment, [1; 3]);
     let mut outputs = Outputs::default();
     outputs.in_registers(key.outputs, |register, value| *value = builder.register(register));
+    builder.function.interface.fragment.is_epilog = true;
     let plan = ExportPlan::for_epilog(key);
     export(builder, &plan, &outputs);
     builder.exit();

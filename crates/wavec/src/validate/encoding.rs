@@ -1,12 +1,13 @@
 //! Every final instruction is legal, and its words say what it says.
 
 use super::{Verdict, require};
-use crate::machine::Code;
+use crate::machine::{Code, is_fence};
 use wavec_isa::{Chip, Decoded, Dim, Features, Fields, Form, Format, Inst, Op, OpFlags, Operand, WaveSize};
 
 pub fn check(chip: &Chip, wave: WaveSize, code: &Code, words: &[u32]) -> Verdict {
     for block in &code.blocks {
-        let mut insts = code.insts[block.start as usize..block.end as usize].iter();
+        // Fences are the same on every chip, and only the waits that they become are encoded.
+        let mut insts = code.insts[block.start as usize..block.end as usize].iter().filter(|inst| !is_fence(inst));
         while let Some(&inst) = insts.next() {
             let partner = if inst.form == Form::DualX { insts.next().copied() } else { None };
             // Until layout, a branch names a block.

@@ -6,7 +6,7 @@ const NOP: Inst = Inst::immediate(Op::s_nop, 0);
 fn remedies(blocks: &[&[Inst]], settings: &Settings) -> String {
     let mut found = lines(blocks, settings);
     found.retain(|line| {
-        line.contains("depctr") || line == "v_nop" || line.contains("s104") || line.contains("wait_vdst:0")
+        line.contains("depctr") || line == "v_nop" || line.contains("e64 null") || line.contains("wait_vdst:0")
     });
     found.iter().map(|line| line.rsplit(' ').next().unwrap()).collect::<Vec<_>>().join("; ")
 }
@@ -97,7 +97,7 @@ fn mask_write() {
 #[test]
 fn cmpx_permlane() {
     let cmpx = Inst::new(Op::v_cmpx_eq_u32, &[Operand::EXEC_LO], &[v(5), v(6)]);
-    assert_hazard(&PLAIN, &[cmpx], &fillers(1), Inst::new(Op::v_permlanex16_b32, &[v(0)], &[v(1), s(0), s(1)]), "s104");
+    assert_hazard(&PLAIN, &[cmpx], &fillers(1), Inst::new(Op::v_permlanex16_b32, &[v(0)], &[v(1), s(0), s(1)]), "0");
 }
 
 #[test]

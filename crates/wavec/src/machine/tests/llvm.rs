@@ -91,7 +91,7 @@ fn llvm_misses_each_kind_of_remedy() {
     for counter in ["vmcnt", "lgkmcnt", "expcnt", "va_vdst", "vm_vsrc", "sa_sdst", "va_sdst", "va_vcc"] {
         assert_missed(&|listing| without(listing, counter), &format!("wants {counter}("));
     }
-    assert_missed(&|listing| without(listing, "s104"), "before `v_permlanex16");
+    assert_missed(&|listing| without(listing, "e64 null"), "before `v_permlanex16");
     assert_missed(&|listing| listing.replace("wait_vdst:0", "wait_vdst:15"), "before `lds_param_load");
     assert_missed(&|listing| listing.replace("lgkmcnt(0)", "lgkmcnt(1)"), "wants lgkmcnt(0)");
 }

@@ -12,8 +12,15 @@ use wavec_isa::{Chip, Inst, Op, Operand, WaveSize};
 
 use super::{Block, Code, Finisher, Settings};
 
-const PLAIN: Settings =
-    Settings { chip: Chip::GFX1100, wave: WaveSize::W32, force_waits: false, schedule: false, release_vgprs: false };
+const PLAIN: Settings = Settings {
+    chip: Chip::GFX1100,
+    wave: WaveSize::W32,
+    force_waits: false,
+    schedule: false,
+    release_vgprs: false,
+    is_entered: false,
+    exports: false,
+};
 const END: Inst = Inst::immediate(Op::s_endpgm, 0);
 
 fn v(index: u16) -> Operand {

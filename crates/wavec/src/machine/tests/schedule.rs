@@ -7,7 +7,7 @@ use crate::machine::schedule::Scheduler;
 
 fn scheduled(insts: &[Inst], wave: WaveSize) -> Vec<Inst> {
     let mut code = program(&[insts]);
-    Scheduler::default().schedule(&mut code, wave);
+    Scheduler::default().schedule(&mut code, PLAIN.chip, wave);
     code.insts
 }
 

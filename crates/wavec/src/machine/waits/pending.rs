@@ -2,92 +2,11 @@
 //!
 //! The state is a short list, so saving and merging it costs as much as is outstanding.
 
-use wavec_isa::{Format, Inst, OpFlags, Operand};
+use wavec_isa::{Inst, OpFlags, Operand};
 
+use super::queues::{Queue, Rule, Rules};
 use super::{Counter, Wait};
-use crate::machine::EXEC;
-
-/// Operations that share a counter and rules of order.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
-pub(super) enum Queue {
-    /// These three are counted in one order, but each writes its VGPRs in an order of its own.
-    Load,
-    Sample,
-    Ray,
-    /// A FLAT load, which is early if it turns out to be from LDS.
-    FlatLoad,
-    Store,
-    ScratchStore,
-    Lds,
-    /// Scalar loads, GDS and messages, which finish in any order.
-    Scalar,
-    Parameter,
-    /// Exports keep their order only within one kind of target.
-    ColourExport,
-    PositionExport,
-    OtherExport,
-    GdsSources,
-}
-
-impl Queue {
-    #[inline]
-    pub fn of(inst: &Inst) -> Option<Self> {
-        let info = inst.op.info();
-        Some(match info.format {
-            Format::Smem => Self::Scalar,
-            Format::Ds if inst.memory().gds => Self::Scalar,
-            Format::Ds => Self::Lds,
-            Format::Ldsdir => Self::Parameter,
-            Format::Exp => match inst.export().target {
-                ..12 => Self::ColourExport,
-                12..20 => Self::PositionExport,
-                _ => Self::OtherExport,
-            },
-            _ if info.flags.contains(OpFlags::MESSAGE) => Self::Scalar,
-            // Cache invalidations are not counted.
-            format if !format.is_vmem() || info.flags.contains(OpFlags::BARE) => return None,
-            Format::Scratch | Format::Flat if inst.dst[0].is_none() => Self::ScratchStore,
-            _ if inst.dst[0].is_none() => Self::Store,
-            Format::Flat => Self::FlatLoad,
-            _ if info.flags.contains(OpFlags::SAMPLER) => Self::Sample,
-            _ if info.flags.contains(OpFlags::BVH) => Self::Ray,
-            _ => Self::Load,
-        })
-    }
-
-    #[inline]
-    fn counter(self) -> Counter {
-        match self {
-            Self::Load | Self::Sample | Self::Ray | Self::FlatLoad => Counter::Loads,
-            Self::Store | Self::ScratchStore => Counter::Stores,
-            Self::Lds | Self::Scalar => Counter::Shared,
-            _ => Counter::Exports,
-        }
-    }
-
-    /// A bit for each queue whose earlier operations are counted off before one of this queue.
-    #[inline]
-    fn follows(self) -> u16 {
-        match self {
-            Self::Load | Self::Sample | Self::Ray => {
-                1 << Self::Load as u8 | 1 << Self::Sample as u8 | 1 << Self::Ray as u8
-            }
-            Self::Lds | Self::Parameter | Self::ColourExport | Self::PositionExport => 1 << self as u8,
-            _ => 0,
-        }
-    }
-
-    /// Whether a later operation of the queue may overwrite the result of an earlier one without a wait.
-    fn writes_in_order(self) -> bool {
-        matches!(self, Self::Load | Self::Sample | Self::Ray | Self::Lds)
-    }
-
-    /// Whether its operations read their sources and exec late, instead of writing results late.
-    #[inline]
-    pub fn holds_sources(self) -> bool {
-        self >= Self::ColourExport
-    }
-}
+use crate::machine::{EXEC, has_further_addresses};
 
 /// Registers that an unfinished operation will write, or has yet to read.
 #[derive(Clone, Copy, Debug)]
@@ -106,7 +25,7 @@ impl Hold {
 }
 
 /// In [`Pending::busy`], beside a bit for each counter.
-const SCRATCH_STORES: u8 = 1 << 4;
+const SCRATCH_STORES: u8 = 1 << 7;
 
 #[derive(Default)]
 pub(super) struct Pending {
@@ -134,15 +53,18 @@ impl Pending {
     }
 
     /// What `inst`, which joins `queue`, must wait for.
-    pub fn conflicts(&self, inst: &Inst, queue: Option<Queue>) -> Wait {
+    pub fn conflicts(&self, inst: &Inst, queue: Option<Queue>, rules: &Rules) -> Wait {
         let (mut wait, mut read) = (Wait::NONE, RegisterSet::default());
         inst.src[..if inst.src[3].is_none() { 3 } else { 8 }].iter().for_each(|&source| read.insert(source));
+        if has_further_addresses(inst) {
+            inst.address_words().for_each(|word| read.insert(word));
+        }
         let implied = if inst.op.has(OpFlags::WRITES_EXEC) { EXEC } else { Operand::NONE };
         for hold in &self.holds {
             let is_read = read.among(hold.registers) != 0 && !hold.queue.holds_sources();
             let is_written = [inst.dst[0], inst.dst[1], implied].iter().any(|result| result.overlaps(hold.registers));
-            if is_read || is_written && !(queue == Some(hold.queue) && hold.queue.writes_in_order()) {
-                wait = wait.and(Wait::NONE.with(hold.queue.counter(), hold.count));
+            if is_read || is_written && !(queue == Some(hold.queue) && rules[hold.queue].writes_in_order) {
+                wait = wait.and(Wait::NONE.with(rules[hold.queue].counter, hold.count));
             }
         }
         wait
@@ -150,46 +72,41 @@ impl Pending {
 
     /// Forgets what `wait` waits for, and returns the part of it that is needed.
     #[inline]
-    pub fn wait(&mut self, wait: Wait) -> Wait {
+    pub fn wait(&mut self, wait: Wait, rules: &Rules) -> Wait {
         if wait == Wait::NONE {
             return wait;
         }
-        let wait = wait.only(self.busy);
-        let drained: u8 = (0..4).map(|index| u8::from(wait.0[index] == 0) << index).sum();
-        self.busy &= !(drained | if wait.count(Counter::Stores) == 0 { SCRATCH_STORES } else { 0 });
-        self.holds.retain(|hold| hold.count < wait.count(hold.queue.counter()));
+        let wait = wait.only(self.busy & !SCRATCH_STORES);
+        self.busy &= !(wait.drained() | if wait.count(Counter::Stores) == 0 { SCRATCH_STORES } else { 0 });
+        self.holds.retain(|hold| hold.count < wait.count(rules[hold.queue].counter));
         self.list_held();
         wait
     }
 
     /// Counts one more operation in `queue`.
     #[inline]
-    pub fn issue(&mut self, queue: Queue) {
-        self.busy |= 1 << queue.counter() as u8 | if queue == Queue::ScratchStore { SCRATCH_STORES } else { 0 };
-        let (earlier, highest) = (queue.follows(), Wait::NONE.count(queue.counter()) - 1);
-        if earlier != 0 {
+    pub fn issue(&mut self, queue: Queue, rules: &Rules) {
+        let Rule { counter, highest, follows, .. } = rules[queue];
+        let may_be_scratch = matches!(queue, Queue::ScratchStore | Queue::FlatStore);
+        self.busy |= 1 << counter as u8 | if may_be_scratch { SCRATCH_STORES } else { 0 };
+        if follows != 0 {
             for hold in &mut self.holds {
-                hold.count += u8::from(earlier >> hold.queue as u8 & 1 != 0 && hold.count < highest);
+                hold.count += u8::from(follows & hold.queue.bit() != 0 && hold.count < highest);
             }
         }
     }
 
-    /// Notes that the operation just issued holds `registers`.
+    /// Notes that the operation just issued holds these registers.
     #[inline]
-    pub fn hold(&mut self, registers: Operand, queue: Queue) {
-        if registers.is_none() {
-            return;
+    pub fn hold(&mut self, operands: &[Operand], queue: Queue) {
+        for &registers in operands.iter().filter(|registers| !registers.is_none()) {
+            let hold = Hold { registers, queue, count: 0 };
+            match self.holds.binary_search_by_key(&hold.key(), Hold::key) {
+                Ok(index) => self.holds[index] = hold,
+                Err(index) => self.holds.insert(index, hold),
+            }
+            self.held.insert(registers);
         }
-        let hold = Hold { registers, queue, count: 0 };
-        match self.holds.binary_search_by_key(&hold.key(), Hold::key) {
-            Ok(index) => self.holds[index] = hold,
-            Err(index) => self.holds.insert(index, hold),
-        }
-        self.held.insert(registers);
-    }
-
-    pub fn hold_sources(&mut self, inst: &Inst, queue: Queue) {
-        inst.src[..4].iter().chain(&[EXEC]).for_each(|&source| self.hold(source, queue));
     }
 
     /// Whether it pays, and is safe, to give the VGPRs back here. Scratch goes with them, so no store may be on its
@@ -201,13 +118,15 @@ impl Pending {
     }
 
     /// Makes the first use of any register drain the counters.
-    pub fn assume_worst(&mut self) {
-        self.busy = u8::MAX;
-        for registers in (0..128).chain(Operand::FIRST_VGPR..512).step_by(32).map(|code| Operand::new(code, 32)) {
-            [Queue::FlatLoad, Queue::Scalar, Queue::Parameter]
-                .into_iter()
-                .for_each(|queue| self.hold(registers, queue));
+    pub fn assume_worst(&mut self, rules: &Rules) {
+        use Queue::*;
+        for queue in [FlatLoad, Sample, Ray, FlatAsLds, Scalar, Parameter] {
+            self.issue(queue, rules);
+            for code in (0..128).chain(Operand::FIRST_VGPR..512).step_by(32) {
+                self.hold(&[Operand::new(code, 32)], queue);
+            }
         }
+        self.issue(FlatStore, rules);
     }
 
     #[inline]
