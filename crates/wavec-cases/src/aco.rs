@@ -5,7 +5,7 @@ use crate::{Binding, DescriptorKind, DrawProgram, DrawState, Error, Program, Sta
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::path::PathBuf;
-use wavec_isa::{Chip, WaveSize};
+use wavec_isa::{Chip, Features, WaveSize};
 
 /// The files of one shader, as a line of `aco-peer`'s output names them.
 #[derive(Deserialize, Clone, Debug)]
@@ -51,18 +51,19 @@ struct LaunchBinding {
     offset: u32,
 }
 
-/// A `VkDescriptorType`, and the bytes that RADV gives it on GFX11.
-fn descriptor_kind(number: u32) -> Option<(DescriptorKind, u32)> {
+/// A `VkDescriptorType`, and the bytes that RADV gives it.
+fn descriptor_kind(number: u32, chip: &Chip) -> Option<(DescriptorKind, u32)> {
+    let fmask = if chip.supports(Features::FMASK) { 32 } else { 0 };
     Some(match number {
         0 => (DescriptorKind::Sampler, 16),
-        1 => (DescriptorKind::CombinedImageSampler, 64),
-        2 => (DescriptorKind::SampledImage, 32),
+        1 => (DescriptorKind::CombinedImageSampler, 64 + fmask),
+        2 => (DescriptorKind::SampledImage, 32 + fmask),
         3 => (DescriptorKind::StorageImage, 32),
         4 => (DescriptorKind::UniformTexelBuffer, 16),
         5 => (DescriptorKind::StorageTexelBuffer, 16),
         6 => (DescriptorKind::UniformBuffer, 16),
         7 => (DescriptorKind::StorageBuffer, 16),
-        10 => (DescriptorKind::InputAttachment, 32),
+        10 => (DescriptorKind::InputAttachment, 32 + fmask),
         1_000_150_000 => (DescriptorKind::AccelerationStructure, 16),
         _ => return None,
     })
@@ -83,8 +84,10 @@ fn user_sgpr(name: &str) -> Option<UserSgpr> {
         ("view_index", _) => UserSgpr::ViewIndex,
         ("ngg_state", _) => UserSgpr::NggState,
         ("pixel_state", _) => UserSgpr::PixelState,
-        // From GFX11 the hardware finds scratch memory by itself, and a lone vertex shader has no LDS.
-        ("scratch" | "lds_layout", _) => UserSgpr::Unused,
+        ("group_count_address", word) => UserSgpr::GroupCountAddress(word.parse().ok()?),
+        ("scratch", word) => UserSgpr::ScratchDescriptor(word.parse().ok()?),
+        // A lone vertex shader has no LDS.
+        ("lds_layout", _) => UserSgpr::Unused,
         _ => return None,
     })
 }
@@ -94,12 +97,12 @@ impl PeerFiles {
         Error::in_file(&self.launch, format!("unknown {what}"))
     }
 
-    fn stage<R>(&self, registers: R, varyings: Vec<(Varying, u32)>) -> Result<StageProgram<R>, Error> {
+    fn stage<R>(&self, chip: &Chip, registers: R, varyings: Vec<(Varying, u32)>) -> Result<StageProgram<R>, Error> {
         let launch: Launch = read_json(&self.launch)?;
         let sgpr = |name: &String| user_sgpr(name).ok_or_else(|| self.unknown(format!("user SGPR {name:?}")));
         let binding = |&LaunchBinding { set, binding, kind, count, offset }| {
             let (kind, stride) =
-                descriptor_kind(kind).ok_or_else(|| self.unknown(format!("descriptor type {kind}")))?;
+                descriptor_kind(kind, chip).ok_or_else(|| self.unknown(format!("descriptor type {kind}")))?;
             Ok(Binding { set, binding, kind, count, offset, stride })
         };
         Ok(StageProgram {
@@ -113,9 +116,9 @@ impl PeerFiles {
     }
 
     /// The shader, and its vertex buffer bindings.
-    fn graphics<R: DeserializeOwned>(&self) -> Result<(StageProgram<R>, Vec<u32>), Error> {
+    fn graphics<R: DeserializeOwned>(&self, chip: &Chip) -> Result<(StageProgram<R>, Vec<u32>), Error> {
         let GraphicsLaunch { registers, varyings, vertex_buffers } = read_json(&self.launch)?;
-        Ok((self.stage(registers, varyings)?, vertex_buffers))
+        Ok((self.stage(chip, registers, varyings)?, vertex_buffers))
     }
 }
 
@@ -124,7 +127,7 @@ impl Program {
     pub fn from_aco_peer(chip: &'static Chip, files: &PeerFiles) -> Result<Self, Error> {
         let ComputeLaunch { wave: lanes, workgroup, rsrc1, rsrc2, rsrc3 } = read_json(&files.launch)?;
         let StageProgram { code, registers: rsrc, scratch_per_wave, user_sgprs, bindings, .. } =
-            files.stage([rsrc1, rsrc2, rsrc3], Vec::new())?;
+            files.stage(chip, [rsrc1, rsrc2, rsrc3], Vec::new())?;
         let wave = [WaveSize::W32, WaveSize::W64].into_iter().find(|wave| wave.lanes() == lanes);
         let wave = wave.ok_or_else(|| files.unknown(format!("wave size {lanes}")))?;
         Ok(Self { chip, wave, code, workgroup, rsrc, scratch_per_wave, user_sgprs, bindings })
@@ -134,7 +137,7 @@ impl Program {
 impl DrawProgram {
     /// Reads what `aco-peer --code` writes for a vertex and a fragment shader.
     pub fn from_aco_peer(chip: &'static Chip, vertex: &PeerFiles, pixel: &PeerFiles) -> Result<Self, Error> {
-        let ((vertex, vertex_buffers), (pixel, _)) = (vertex.graphics()?, pixel.graphics()?);
+        let ((vertex, vertex_buffers), (pixel, _)) = (vertex.graphics(chip)?, pixel.graphics(chip)?);
         Ok(Self { chip, vertex, vertex_buffers, prolog: None, pixel, epilog: None })
     }
 }

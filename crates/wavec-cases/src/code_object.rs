@@ -4,12 +4,12 @@
 
 use crate::driver::poisoned;
 use crate::resources::BufferView;
-use crate::{Case, Error, Outputs};
+use crate::{Case, Error, Outputs, descriptor};
 use object::read::elf::{ElfFile64, ProgramHeader};
 use object::{LittleEndian, Object, ObjectSegment, ObjectSymbol, elf};
 use serde::Deserialize;
-use wavec_isa::{Chip, WaveSize};
-use wavec_sim::{Dispatch, Memory};
+use wavec_isa::{Chip, Features, Generation, WaveSize};
+use wavec_sim::{Dispatch, Memory, SCRATCH_ADDRESS};
 
 const LOAD_ADDRESS: u64 = 0x7f00_0000_0000;
 const ARGUMENTS_ADDRESS: u64 = 0x7e00_0000_0000;
@@ -21,7 +21,10 @@ const NT_AMDGPU_METADATA: u32 = 32;
 
 /// Bits of the descriptor's properties. The low seven each enable some user SGPRs.
 const USER_SGPR_ENABLES: u32 = 0x7f;
+const PRIVATE_SEGMENT_BUFFER: u32 = 1;
 const KERNARG_POINTER: u32 = 1 << 3;
+const FLAT_SCRATCH_INIT: u32 = 1 << 5;
+const PRIVATE_SEGMENT_SIZE: u32 = 1 << 6;
 const WAVE32: u32 = 1 << 10;
 /// The LDS size in RSRC2, which the command processor fills in.
 const LDS_SHIFT: u32 = 15;
@@ -99,14 +102,9 @@ impl Case {
         if word(52) >> LDS_SHIFT & LDS_MASK != 0 || lds_bytes > chip.lds_bytes {
             return Err("the kernel descriptor has an LDS size in RSRC2, or too large a one".into());
         }
-        let user_sgprs = match properties & USER_SGPR_ENABLES {
-            0 => vec![],
-            KERNARG_POINTER => vec![ARGUMENTS_ADDRESS as u32, (ARGUMENTS_ADDRESS >> 32) as u32],
-            _ => return Err("the kernel wants user SGPRs other than the argument pointer".into()),
-        };
         let dispatch = Dispatch {
-            rsrc: [word(48), word(52) | lds_bytes.div_ceil(512) << LDS_SHIFT, word(44)],
-            user_sgprs,
+            rsrc: [word(48), word(52) | lds_bytes.div_ceil(chip.lds_granule.min(512)) << LDS_SHIFT, word(44)],
+            user_sgprs: user_sgprs(properties, scratch_per_lane, chip, wave)?,
             workgroup: kernel.workgroup,
             groups,
             scratch_per_wave: scratch_per_lane.saturating_mul(wave.lanes()),
@@ -155,6 +153,28 @@ impl Case {
         let key = key().ok_or_else(|| format!("{name:?} does not name a descriptor"))?;
         Ok(self.resources.bound.get(&key).and_then(|bound| bound.buffer))
     }
+}
+
+/// The user SGPRs that the descriptor's properties enable.
+fn user_sgprs(properties: u32, scratch_per_lane: u32, chip: &Chip, wave: WaveSize) -> Loading<Vec<u32>> {
+    let words = |address: u64| [address as u32, (address >> 32) as u32];
+    let finds_scratch = chip.supports(Features::ARCHITECTED_SCRATCH);
+    let mut sgprs = Vec::new();
+    for enable in (0..u32::BITS).map(|bit| properties & USER_SGPR_ENABLES & 1 << bit).filter(|&enable| enable != 0) {
+        match enable {
+            PRIVATE_SEGMENT_BUFFER | FLAT_SCRATCH_INIT if finds_scratch => {
+                return Err("the kernel wants user SGPRs for scratch memory, which this GPU finds by itself".into());
+            }
+            PRIVATE_SEGMENT_BUFFER => sgprs.extend(descriptor::scratch(chip, wave)),
+            KERNARG_POINTER => sgprs.extend(words(ARGUMENTS_ADDRESS)),
+            FLAT_SCRATCH_INIT if chip.generation >= Generation::Gfx9 => sgprs.extend(words(SCRATCH_ADDRESS)),
+            // An offset into the hidden private aperture, and a size.
+            FLAT_SCRATCH_INIT => sgprs.extend([0, scratch_per_lane]),
+            PRIVATE_SEGMENT_SIZE => sgprs.push(scratch_per_lane.next_multiple_of(4)),
+            _ => return Err("the kernel wants user SGPRs other than the argument pointer and those for scratch".into()),
+        }
+    }
+    Ok(sgprs)
 }
 
 fn chip(file: &Elf) -> Loading<&'static Chip> {

@@ -1,6 +1,7 @@
 //! Vulkan's format names, as hardware formats with a swizzle.
 
 use serde::Deserialize;
+use wavec_isa::Generation;
 use wavec_sim::{Number, TexelFormat};
 
 /// The values of a descriptor's DST_SEL fields.
@@ -59,11 +60,16 @@ impl TryFrom<String> for VkFormat {
 pub(crate) struct Format {
     pub name: VkFormat,
     pub texel: TexelFormat,
-    /// The FORMAT field.
-    pub code: u32,
     /// The four DST_SEL fields.
     pub swizzle: u32,
     pub bytes: u32,
+}
+
+impl Format {
+    /// See [`TexelFormat::code`].
+    pub fn code(self, generation: Generation) -> u32 {
+        self.texel.code(generation).expect("all generations have the formats that parse")
+    }
 }
 
 impl TryFrom<String> for Format {
@@ -108,13 +114,8 @@ fn parse(name: &str) -> Option<Format> {
         None => SELECT_ONE * u32::from(wanted == "A"),
     };
     let swizzle = ["A", "B", "G", "RD"].into_iter().fold(0, |fields, wanted| fields << 3 | select(wanted));
-    Some(Format {
-        name: VkFormat::named(name)?,
-        texel: format,
-        code: format.code()?,
-        swizzle,
-        bytes: format.bytes() as u32,
-    })
+    format.code(Generation::Gfx11)?;
+    Some(Format { name: VkFormat::named(name)?, texel: format, swizzle, bytes: format.bytes() as u32 })
 }
 
 #[cfg(test)]
@@ -132,7 +133,7 @@ mod tests {
             ("R5G6B5_UNORM_PACK16", 68, 0o1456, 2),
             ("D16_UNORM", 7, 0o1004, 2),
         ] {
-            let fields = parse(name).map(|format| (format.code, format.swizzle, format.bytes));
+            let fields = parse(name).map(|format| (format.code(Generation::Gfx11), format.swizzle, format.bytes));
             assert_eq!(fields, Some((code, swizzle, bytes)), "{name}");
         }
     }

@@ -74,7 +74,8 @@ pub enum Varying {
     PointCoord,
 }
 
-/// What goes in a user SGPR. The code completes a short address with the high word `0xffff8000`.
+/// What goes in a user SGPR. The code completes a short address with the high word `0xffff8000`, or before
+/// GFX9 also with 0.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum UserSgpr {
     /// The short address of this descriptor set.
@@ -87,6 +88,12 @@ pub enum UserSgpr {
     Push(u32),
     /// The number of workgroups along this axis.
     GroupCount(u8),
+    /// This word of the address of the three numbers of workgroups.
+    GroupCountAddress(u8),
+    /// This word of the address of all waves' scratch memory, to which a wave adds its offset. For chips before GFX11.
+    ScratchAddress(u8),
+    /// The same with SWIZZLE_ENABLE set, as a descriptor starts.
+    ScratchDescriptor(u8),
     /// This word of the address of the table of rings. That has the attribute ring's descriptor,
     /// without a stride, at byte 160, and the sample's position as two floats at byte 176.
     Rings(u8),

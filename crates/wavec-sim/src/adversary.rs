@@ -7,7 +7,7 @@ use crate::late::{Issuer, Journal};
 use crate::wave::Wave;
 use crate::{Memory, Problem};
 use fastrand::Rng;
-use wavec_isa::Operand;
+use wavec_isa::{Features, Operand};
 
 /// One in this many writes to device memory lands at once, and so overtakes those that are held.
 const OVERTAKES: u32 = 4;
@@ -64,7 +64,7 @@ impl Adversary {
     pub fn access(&mut self, access: &Access, step: &Step, reach: &mut Reach) -> Result<(), Problem> {
         let (exec, register) = (reach.wave.exec(), Operand::EXEC_LO.with_dwords(2));
         let [low, high] = [exec & 0xffff_ffff, exec >> 32 << 32];
-        if low == 0 || high == 0 || !access.is_by_lane() {
+        if low == 0 || high == 0 || !access.is_by_lane() || !reach.wave.chip.supports(Features::WAVE32) {
             return self.issue(access, step, reach);
         }
         let is_first = reach.unfinished.halfway.is_none();
@@ -90,6 +90,10 @@ impl Adversary {
         let journal = step.inst.dst[0].is_none().then_some(&mut unfinished.lds_write);
         let outcome = access.run(&step.inst, wave, memory, lds, journal);
         memory.in_flight.hold(wave.clock);
+        // A GCN compute unit takes its waves' accesses in the order of their issue.
+        if !wave.chip.supports(Features::WAVE32) {
+            memory.in_flight.reach_cache(issuer, u64::MAX);
+        }
         outcome
     }
 }

@@ -6,15 +6,17 @@ use crate::access::Access;
 use crate::bits::field;
 use crate::check::{self, Profile};
 use crate::scalar::{Control, Salu};
-use crate::vector::Valu;
+use crate::texture;
+use crate::vector::{Uniform, Valu};
 use crate::wave::Wave;
 use crate::{Error, Memory, Problem};
 use std::cell::OnceCell;
-use wavec_isa::{Chip, Decoded, Inst, Op, Operand, WaveSize};
+use wavec_isa::{Chip, Decoded, Features, Format, Inst, Op, Operand, WaveSize};
 
 /// What an instruction does.
 pub(crate) enum Action {
     Salu(Salu),
+    ScalarFloat(Uniform),
     Control(Control),
     Valu(Valu),
     Access(Access),
@@ -23,17 +25,20 @@ pub(crate) enum Action {
 }
 
 impl Action {
-    fn of(inst: &Inst) -> Option<Self> {
+    fn of(inst: &Inst, chip: &Chip) -> Option<Self> {
         if inst.op == Op::exp {
             return Some(Self::Export);
         }
         let (unit, name) = inst.op.name().split_once('_')?;
         let special = (Indexed::of(inst.op).map(Self::Indexed)).or_else(|| Access::new(unit, name).map(Self::Access));
         special.or_else(|| match unit {
-            "v" => Valu::new(name, inst).map(Self::Valu),
-            "s" => {
-                Control::named(name, inst.literal).map(Self::Control).or_else(|| Salu::new(name, inst).map(Self::Salu))
+            "v" => Valu::new(name, inst, chip).map(Self::Valu),
+            "s" if name.contains("_f16") || name.contains("_f32") => {
+                Uniform::new(name, inst, chip).map(Self::ScalarFloat)
             }
+            "s" => Control::named(name, inst.literal, chip)
+                .map(Self::Control)
+                .or_else(|| Salu::new(name, inst).map(Self::Salu)),
             _ => None,
         })
     }
@@ -48,21 +53,30 @@ pub(crate) struct Step {
     pub bytes: u64,
     pub action: Action,
     pub profile: Profile,
+    /// An image instruction of GCN, whose descriptor says how long its address is.
+    pub lacks_shape: bool,
 }
 
 impl Step {
     /// `insts` is one instruction, or the halves of a VOPD pair.
-    fn new(insts: &[Inst], offset: i64, bytes: u64, lanes: usize) -> Result<Self, Problem> {
+    fn new(insts: &[Inst], offset: i64, bytes: u64, chip: &Chip, lanes: usize) -> Result<Self, Problem> {
         let action = match insts {
-            [x, y] => match (Action::of(x), Action::of(y)) {
+            [x, y] => match (Action::of(x, chip), Action::of(y, chip)) {
                 (Some(Action::Valu(x)), Some(Action::Valu(y))) => x.with(y).map(Action::Valu),
                 _ => None,
             },
-            _ => Action::of(&insts[0]),
+            _ => Action::of(&insts[0], chip),
         };
         let action = action.ok_or(Problem::UnknownInstruction)?;
-        check::legality(insts, &action, lanes).map_err(Problem::Illegal)?;
-        Ok(Self { inst: insts[0], offset, bytes, profile: Profile::new(insts, &action), action })
+        check::legality(insts, &action, bytes, chip, lanes).map_err(Problem::Illegal)?;
+        let lacks_shape = insts[0].op.info().format == Format::Mimg && !chip.supports(Features::IMAGE_DIM);
+        Ok(Self { inst: insts[0], offset, bytes, profile: Profile::new(insts, &action, chip), action, lacks_shape })
+    }
+
+    /// The instruction with the shape of the image that it now names, so that the checks see its whole address.
+    pub fn shaped(&self, wave: &Wave) -> Result<Self, Problem> {
+        let step = Self::new(&[texture::with_shape(&self.inst, wave)], self.offset, self.bytes, wave.chip, wave.lanes)?;
+        Ok(Self { lacks_shape: false, ..step })
     }
 }
 
@@ -103,7 +117,7 @@ impl Indexed {
         let count = if self.plain == Op::v_swap_b32 { 2 } else { 1 };
         let plain = Inst::new(self.plain, &[to, from][..count], &[from, to][..count]);
         let plain = Inst { literal: step.inst.literal, fields: step.inst.fields, ..plain };
-        Step::new(&[plain], step.offset, step.bytes, wave.lanes)
+        Step::new(&[plain], step.offset, step.bytes, wave.chip, wave.lanes)
     }
 }
 
@@ -125,7 +139,7 @@ impl Part {
 
 /// The code at an entry point, and the other parts that it has jumped to.
 pub(crate) struct Code {
-    chip: &'static Chip,
+    pub chip: &'static Chip,
     wave: WaveSize,
     pub entry: u64,
     first: Part,
@@ -175,7 +189,7 @@ impl Code {
         }
         let Decoded { inst, partner, dwords } = self.decode(&part.words[index..]).ok_or(Problem::UnknownInstruction)?;
         let insts: Vec<_> = [inst].into_iter().chain(partner).collect();
-        let step = Step::new(&insts, self.offset(address), 4 * dwords as u64, self.wave.lanes() as usize)?;
+        let step = Step::new(&insts, self.offset(address), 4 * dwords as u64, self.chip, self.wave.lanes() as usize)?;
         Ok(part.steps[index].get_or_init(|| Box::new(step)))
     }
 
@@ -195,18 +209,21 @@ impl Code {
 mod tests {
     use super::*;
 
-    /// Starts of mnemonics: ordered and streamout counters, and what no Vulkan shader needs.
-    const NOT_EMULATED: [&str; 2] = [
+    /// Parts of mnemonics: ordered and streamout counters, 8-bit floats, packed atomics, and what no Vulkan shader
+    /// needs.
+    const NOT_EMULATED: [&str; 3] = [
+        "fp8 bf8 ds_pk_add atomic_pk_add bvh_dual bvh8 bvh_stack_push8 v_interp_",
         "s_endpgm_ordered ds_add_gs ds_sub_gs ds_ordered",
-        "s_sethalt s_setreg_imm32 v_mqsad s_trap s_code_end v_trig_preop ds_append ds_consume flat_",
+        "s_sethalt v_mqsad s_trap s_code_end v_trig_preop ds_append ds_consume",
     ];
 
     #[test]
     fn every_shader_opcode_has_a_meaning() {
-        let ops = Op::ALL.iter().filter(|&&op| Chip::GFX1100.has(op));
-        let unknown = ops.filter(|&&op| Action::of(&Inst::immediate(op, 0)).is_none()).map(|op| op.name());
+        let is_unknown = |op, chip: &Chip| chip.has(op) && Action::of(&Inst::immediate(op, 0), chip).is_none();
+        let unknown =
+            Op::ALL.iter().filter(|&&op| Chip::ALL.iter().any(|chip| is_unknown(op, chip))).map(|op| op.name());
         let excused = NOT_EMULATED.iter().flat_map(|line| line.split(' '));
-        let unexpected: Vec<_> = unknown.filter(|name| !excused.clone().any(|start| name.starts_with(start))).collect();
+        let unexpected: Vec<_> = unknown.filter(|name| !excused.clone().any(|part| name.contains(part))).collect();
         assert_eq!(unexpected, [""; 0]);
     }
 }

@@ -1,14 +1,16 @@
 //! Compute dispatches: the waves that hardware starts for a grid, and their first registers.
 
 use crate::bits::{field, flag, low_mask};
-use crate::settings::{Role, Settings, at_most, lds_bytes};
+use crate::settings::{Role, Settings, at_most};
 use crate::wave::{Wave, poisoned};
 use crate::workgroup::{Processor, Workgroup};
-use crate::{Error, Memory};
-use wavec_isa::{Chip, Operand, WaveSize};
+use crate::{Error, Memory, POISON};
+use wavec_isa::{Chip, Features, Generation, Operand, WaveSize};
 
 const MAX_INVOCATIONS: usize = 1024;
 const MAX_USER_SGPRS: usize = 16;
+/// The operand code of `ttmp7`.
+const TRAP_TEMPORARY_7: usize = 115;
 pub(crate) const DEFAULT_BUDGET: u64 = 1 << 26;
 
 /// The registers that a driver sets to start a compute shader.
@@ -87,13 +89,16 @@ impl Dispatch {
         self.workgroup.iter().fold(1, |product, &size| product.saturating_mul(size))
     }
 
-    /// RSRC3 holds only hints on GFX11.
     fn settings(&self) -> Result<Settings, String> {
-        let [rsrc1, rsrc2, _] = self.rsrc;
+        let ([rsrc1, rsrc2, rsrc3], generation) = (self.rsrc, self.chip.generation);
+        let lds_granule = self.chip.lds_granule as usize;
+        // Of RSRC3, all else is hints.
+        let shares_vgprs = (Generation::Gfx10..Generation::Gfx12).contains(&generation) && self.wave == WaveSize::W64;
         let settings = Settings {
             wgp_mode: flag(rsrc1, 29),
             memory_ordered: flag(rsrc1, 30),
-            lds_bytes: lds_bytes(field(rsrc2, 15, 9)),
+            lds_bytes: (field(rsrc2, 15, 9) as usize * lds_granule.min(512)).next_multiple_of(lds_granule),
+            shared_vgprs: if shares_vgprs { 8 * field(rsrc3, 0, 4) as usize } else { 0 },
             ..Settings::common([rsrc1, rsrc2], self.wave, self.scratch_per_wave, Role::Compute)
         };
         at_most(self.invocations() as usize, MAX_INVOCATIONS, "invocations in a workgroup")?;
@@ -106,18 +111,33 @@ impl Dispatch {
 
     fn start_wave(&self, processor: &Processor, group: [u32; 3], index: u32, wave_count: u32) -> Wave {
         let (lanes, rsrc2) = (self.wave.lanes(), self.rsrc[1]);
-        let ids = group.into_iter().zip(7..).filter_map(|(id, enable)| flag(rsrc2, enable).then_some(id));
-        // With ordered append off, its term in bits 6 to 17 is the index too; ACO reads it there.
-        let size_word = flag(rsrc2, 10).then_some(wave_count | index << 6 | index << 20 | u32::from(index == 0) << 31);
-        let mut wave = processor.start_wave(self.user_sgprs.iter().copied().chain(ids).chain(size_word));
+        let mut wave = processor.start_wave(self.user_sgprs.iter().copied());
+        let ids = [0, 1, 2].map(|axis| flag(rsrc2, 7 + axis as u32).then_some(group[axis]));
+        if self.chip.supports(Features::IDS_IN_TRAP_TEMPORARIES) {
+            let later_ids = (ids[1].or(ids[2])).map(|_| field(group[1], 0, 16) | ids[2].unwrap_or(0) << 16);
+            let place = index << 25 | u32::from(later_ids.is_some()) << 30;
+            wave.sgprs[TRAP_TEMPORARY_7..][..3].copy_from_slice(&[later_ids.unwrap_or(POISON), place, group[0]]);
+        } else {
+            // With ordered append off, its term in bits 6 to 17 is the index. GFX10.3 added a field for that.
+            let own_field = if self.chip.generation >= Generation::Gfx10_3 { index << 20 } else { 0 };
+            let size_word = wave_count | index << 6 | own_field | u32::from(index == 0) << 31;
+            let has_offset = flag(rsrc2, 0) && !self.chip.supports(Features::ARCHITECTED_SCRATCH);
+            let rest = [flag(rsrc2, 10).then_some(size_word), has_offset.then_some(wave.scratch_offset)];
+            let system = ids.into_iter().chain(rest).flatten();
+            wave.sgprs[self.user_sgprs.len()..].iter_mut().zip(system).for_each(|(sgpr, value)| *sgpr = value);
+        }
 
-        let local_ids = field(rsrc2, 11, 2) as usize + 1;
+        let local_ids = (field(rsrc2, 11, 2) as usize + 1).min(3);
         let ([width, height, _], first) = (self.workgroup, index * lanes);
         let active = lanes.min(self.invocations() - first);
         wave.set_scalar(Operand::EXEC_LO.with_dwords(2), low_mask(active));
-        for (packed, invocation) in wave.vgprs[0].iter_mut().zip(first..first + active) {
-            let id = [invocation % width, invocation / width % height, invocation / width / height];
-            *packed = id.iter().take(local_ids).rev().fold(0, |packed, part| packed << 10 | part);
+        for (lane, invocation) in (first..first + active).enumerate() {
+            let id = &[invocation % width, invocation / width % height, invocation / width / height][..local_ids];
+            if self.chip.supports(Features::PACKED_LOCAL_IDS) {
+                wave.vgprs[0][lane] = id.iter().rfold(0, |packed, part| packed << 10 | part);
+            } else {
+                wave.vgprs.iter_mut().zip(id).for_each(|(register, &part)| register[lane] = part);
+            }
         }
         wave
     }

@@ -97,6 +97,14 @@ pub enum Problem {
         /// How many the wave has.
         allocated: usize,
     },
+    /// A wave of GCN names more scalar registers than it has.
+    #[error("{needed} SGPRs, with VCC and the scratch base, are more than the wave's {allocated}")]
+    TooFewSgprs {
+        /// How many it has used so far.
+        needed: usize,
+        /// How many it has.
+        allocated: usize,
+    },
     /// An LDS or scratch access is past the allocation.
     #[error("{space} address {address:#x} is beyond the {allocated} bytes allocated")]
     BeyondAllocation {
@@ -163,6 +171,50 @@ pub enum Hazard {
     LdsDirectValu,
     #[error("LdsDirectVMEM, a parameter load overwrites a VGPR of an unfinished memory instruction (needs vm_vsrc=0)")]
     LdsDirectVmem,
+    #[error("vector memory reads an SGPR that VALU has just written (needs 5 slots between)")]
+    SgprToVmem,
+    #[error("a lane number is an SGPR that VALU has just written (needs 4 slots between)")]
+    LaneSelect,
+    #[error("v_div_fmas reads VCC that VALU has just written (needs 4 slots between)")]
+    VccToDivide,
+    #[error("DPP reads a VGPR that VALU has just written (needs 2 slots between)")]
+    DppSource,
+    #[error("DPP follows a VALU write of exec (needs 5 slots between)")]
+    DppExec,
+    #[error("a message or LDS reads M0 that SALU has just written (needs a slot between)")]
+    FreshM0,
+    #[error("s_getreg or s_setreg follows s_setreg (needs 2 slots between)")]
+    HardwareRegister,
+    #[error("VALU overwrites the data of a store of over 64 bits (needs a slot between)")]
+    WideStoreData,
+    #[error("a store's data is overwritten (needs a wait on expcnt)")]
+    StoreDataLock,
+    #[error("SMEM reads an SGPR that VALU has just written, or a descriptor that SALU has (needs 4 slots between)")]
+    SgprToSmem,
+    #[error("a lane is read of a result of interpolation (needs a slot between)")]
+    InterpolationToLaneRead,
+    #[error("a branch reads VCCZ, but VCC has not been written since the last scalar load finished")]
+    StaleVccz,
+    #[error("VMEMtoScalarWrite, an SGPR of a memory instruction is overwritten (needs a VALU between, or vm_vsrc=0)")]
+    VmemToScalarWrite,
+    #[error("SMEMtoVectorWrite, VALU overwrites an SGPR of a scalar load (needs a SALU between, or lgkmcnt=0)")]
+    SmemToVectorWrite,
+    #[error("VcmpxExecWAR, VALU writes exec that SALU has read (needs sa_sdst=0)")]
+    CmpxExecWar,
+    #[error("LdsBranchVmemWAR, LDS and vector memory on either side of a branch (needs vscnt=0)")]
+    LdsBranchVmem,
+    #[error("NSAToVMEM, a buffer offset with bit 1 or 2 directly follows a long NSA instruction")]
+    NsaToVmem,
+    #[error("an NSA instruction directly follows v_writelane")]
+    WritelaneToNsa,
+    #[error("an NSA instruction stands in a clause")]
+    NsaInClause,
+    #[error("a long NSA instruction directly follows a SALU write of exec")]
+    ExecToNsa,
+    #[error("FPAtomicToDenormMode, s_denorm_mode follows a float atomic (needs 3 slots, a VALU or a wait between)")]
+    AtomicToDenormMode,
+    #[error("VALUReadSGPR, an SGPR was read by VALU, then rewritten, then read (needs sa_sdst, va_sdst or va_vcc=0)")]
+    ValuReadSgpr,
 }
 
 /// A way in which exports hang the hardware or lose data.

@@ -44,4 +44,4 @@ pub use draw::{ColorTarget, Draw, Framebuffer, Launch, PixelRegisters, Topology,
 pub use error::{Error, ExportRule, Fault, Hazard, Problem, Stage};
 pub use memory::Memory;
 pub use texture::format::{Number, TexelFormat};
-pub use wave::POISON;
+pub use wave::{POISON, SCRATCH_ADDRESS};

@@ -20,6 +20,11 @@ impl Registers {
         set
     }
 
+    /// The inverse of [`Self::scalars`].
+    pub fn of_scalars(set: u128) -> Self {
+        Self([set as u64, (set >> 64) as u64, 0, 0, 0, 0, 0, 0])
+    }
+
     #[inline]
     pub fn is_empty(self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0

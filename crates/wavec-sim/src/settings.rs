@@ -3,7 +3,7 @@
 use crate::Stage;
 use crate::bits::{field, flag};
 use crate::wave::Mode;
-use wavec_isa::WaveSize;
+use wavec_isa::{Chip, Features, Generation, WaveSize};
 
 const MAX_VGPRS: usize = 256;
 const MAX_LDS_BYTES: usize = 64 << 10;
@@ -14,6 +14,10 @@ const MAX_SCRATCH_PER_WAVE: usize = 8 << 20;
 pub(crate) struct Settings {
     pub wave: WaveSize,
     pub vgprs: usize,
+    /// These follow the others.
+    pub shared_vgprs: usize,
+    /// With VCC and the scratch base. From GFX10 on every wave has all, whatever this says.
+    pub sgprs: usize,
     pub mode: Mode,
     /// A workgroup may span both compute units of a pair, whose LDS accesses are not ordered.
     pub wgp_mode: bool,
@@ -72,6 +76,8 @@ impl Settings {
         Self {
             wave,
             vgprs: (field(rsrc1, 0, 6) as usize + 1) * if wave == WaveSize::W32 { 8 } else { 4 },
+            shared_vgprs: 0,
+            sgprs: (field(rsrc1, 6, 4) as usize + 1) * 8,
             mode: Mode(field(rsrc1, 12, 8) | field(rsrc1, 21, 1) << 8 | field(rsrc1, 23, 1) << 9),
             wgp_mode: false,
             memory_ordered: false,
@@ -82,9 +88,27 @@ impl Settings {
         }
     }
 
+    /// What the fields come to on a chip, which ignores those that it lacks.
+    pub fn on(mut self, chip: &Chip) -> Result<Self, String> {
+        if !chip.wave_sizes().contains(&self.wave) {
+            return Err(format!("{} has no wave{}", chip.name, self.lanes()));
+        }
+        at_most(self.lds_bytes, chip.lds_bytes as usize, "bytes of LDS")?;
+        self.sgprs = self.sgprs.next_multiple_of(chip.sgpr_granule.min(16).into());
+        if !chip.supports(Features::WAVE32) {
+            (self.wgp_mode, self.memory_ordered) = (false, true);
+        }
+        if chip.generation >= Generation::Gfx12 {
+            // Clamps always turn NaN into zero, and there is no IEEE mode.
+            self.mode.set_field(8, 2, 1);
+            self.memory_ordered = false;
+        }
+        Ok(self)
+    }
+
     /// Checks the sizes, and that `given` values fill the user SGPRs, of which the stage has `limit`.
     pub fn validate(&self, given: usize, limit: usize) -> Result<(), String> {
-        at_most(self.vgprs, MAX_VGPRS, "VGPRs")?;
+        at_most(self.vgprs + self.shared_vgprs, MAX_VGPRS, "VGPRs")?;
         at_most(self.user_sgprs, limit, "user SGPRs")?;
         at_most(self.lds_bytes, MAX_LDS_BYTES, "bytes of LDS")?;
         at_most(self.scratch_bytes, MAX_SCRATCH_PER_WAVE, "bytes of scratch for a wave")?;

@@ -4,11 +4,15 @@ use crate::bits::{field, low_mask};
 use crate::constants::{self, Wide};
 use crate::export::Outbox;
 use crate::vector::float::Round;
-use wavec_isa::Operand;
+use wavec_isa::{Chip, Errata, Operand};
 
 /// What registers, LDS and scratch hold before their first write: a NaN at every width, and an
 /// address far from any mapping.
 pub const POISON: u32 = 0xfffa_fead;
+
+/// Where the scratch memory of all waves starts, for chips whose code must find it. Every wave's offset carries
+/// into the high word. Nothing may be mapped in the 4 GiB from here.
+pub const SCRATCH_ADDRESS: u64 = (1 << 33) - 1024;
 
 /// The most lanes that a wave has.
 pub(crate) const MAX_LANES: usize = 64;
@@ -63,15 +67,24 @@ pub(crate) enum Status {
 }
 
 pub(crate) struct Wave {
+    pub chip: &'static Chip,
     pub lanes: usize,
     /// The address of the next instruction. It has 48 bits, and `s_getpc` gives zeros above them.
     pub pc: u64,
     pub status: Status,
+    /// How many barriers it has signalled, and how many it has waited at.
+    pub barriers: [u64; 2],
     /// By operand code, so with VCC, M0 and exec.
     pub sgprs: [u32; SCALAR_CODES],
     pub scc: bool,
     pub mode: Mode,
     pub vgprs: Vec<Register>,
+    /// From this VGPR on, both halves of a wave64 have the same 32 words.
+    pub first_shared_vgpr: usize,
+    /// The distance of its scratch memory from [`SCRATCH_ADDRESS`], which it gets in an SGPR before GFX11.
+    pub scratch_offset: u32,
+    /// The FLAT_SCRATCH hardware register of GFX10.
+    pub flat_scratch: [u32; 2],
     /// Each lane's bytes in turn. Scratch instructions cannot see how hardware interleaves them.
     pub scratch: Vec<u8>,
     /// How many instructions have run.
@@ -87,8 +100,13 @@ pub(crate) fn poisoned(bytes: usize) -> Vec<u8> {
 }
 
 impl Wave {
-    pub fn new(lanes: usize, vgprs: usize, scratch_bytes: usize, pc: u64, mode: Mode) -> Self {
+    pub fn new(chip: &'static Chip, lanes: usize, vgprs: usize, scratch_bytes: usize, pc: u64, mode: Mode) -> Self {
         Self {
+            chip,
+            barriers: [0; 2],
+            first_shared_vgpr: usize::MAX,
+            scratch_offset: 0,
+            flat_scratch: [POISON; 2],
             lanes,
             pc,
             status: Status::Running,
@@ -100,6 +118,25 @@ impl Wave {
             clock: 0,
             fresh_scalar_cache: false,
             outbox: Outbox::default(),
+        }
+    }
+
+    #[inline]
+    pub fn is_prone_to(&self, erratum: Errata) -> bool {
+        self.chip.errata.contains(erratum)
+    }
+
+    pub fn scratch_address(&self) -> u64 {
+        SCRATCH_ADDRESS + u64::from(self.scratch_offset)
+    }
+
+    /// Copies what either half has written to the shared VGPRs, which held `before`, to the other half.
+    pub fn share_vgprs(&mut self, before: &[Register]) {
+        for (register, before) in self.vgprs[self.first_shared_vgpr..].iter_mut().zip(before) {
+            for lane in 0..32 {
+                let value = if register[lane + 32] == before[lane] { register[lane] } else { register[lane + 32] };
+                (register[lane], register[lane + 32]) = (value, value);
+            }
         }
     }
 
@@ -167,7 +204,9 @@ impl Wave {
     }
 
     pub fn set_mask(&mut self, operand: Operand, mask: u64) {
-        self.set_scalar(operand.with_dwords((self.lanes / 32) as u8), mask);
+        if !operand.is_none() {
+            self.set_scalar(operand.with_dwords((self.lanes / 32) as u8), mask);
+        }
     }
 
     #[inline]

@@ -10,12 +10,15 @@ use crate::settings::Settings;
 use crate::vector::Latches;
 use crate::wave::{Status, Wave};
 use crate::{Error, Fault, Memory, Problem, export};
+use std::cell::Cell;
 use wavec_isa::Chip;
 
 /// How many instructions a wave runs before the next has its turn, so that one can spin on another.
 const TURN: u32 = 4096;
 /// How many workgroups of a dispatch run together under the adversary.
 const RESIDENT_GROUPS: usize = 4;
+/// How many waves start before one gets the scratch memory of an earlier one.
+const SCRATCH_SLOTS: u32 = 128;
 
 /// The part of a GPU that runs waves.
 pub(crate) struct Processor {
@@ -23,6 +26,8 @@ pub(crate) struct Processor {
     pub settings: Settings,
     budget: u64,
     adversary: Option<u64>,
+    /// The slot of scratch memory that the last wave got.
+    scratch_slot: Cell<u32>,
     /// How many instructions all its waves have run.
     pub instructions: u64,
 }
@@ -43,9 +48,12 @@ impl Workgroup {
 
     /// Waves that have ended do not hold up a barrier.
     fn open_barrier(&mut self) {
-        if self.waves.iter().all(|(wave, ..)| wave.status != Status::Running) {
-            let waiting = self.waves.iter_mut().filter(|(wave, ..)| wave.status == Status::AtBarrier);
-            waiting.for_each(|(wave, ..)| wave.status = Status::Running);
+        let unfinished = self.waves.iter().filter(|(wave, ..)| wave.status != Status::Ended);
+        let complete = unfinished.map(|(wave, ..)| wave.barriers[0]).min().unwrap_or(0);
+        for (wave, ..) in &mut self.waves {
+            if wave.status == Status::AtBarrier && wave.barriers[1] <= complete {
+                wave.status = Status::Running;
+            }
         }
     }
 }
@@ -67,14 +75,19 @@ impl Processor {
         adversary: Option<u64>,
         memory: &Memory,
     ) -> Result<Self, Error> {
+        let settings = settings.on(chip).map_err(Error::Setup)?;
         let code = Code::new(chip, settings.wave, entry & ADDRESS_MASK, memory)?;
-        Ok(Self { code, settings, budget, adversary, instructions: 0 })
+        Ok(Self { code, settings, budget, adversary, scratch_slot: Cell::new(0), instructions: 0 })
     }
 
     /// A wave at the entry point whose SGPRs start with `sgprs`.
     pub fn start_wave(&self, sgprs: impl IntoIterator<Item = u32>) -> Wave {
-        let Settings { vgprs, scratch_bytes, mode, .. } = self.settings;
-        let mut wave = Wave::new(self.settings.lanes(), vgprs, scratch_bytes, self.code.entry, mode);
+        let Settings { vgprs, shared_vgprs, scratch_bytes, mode, .. } = self.settings;
+        let (chip, lanes) = (self.code.chip, self.settings.lanes());
+        let mut wave = Wave::new(chip, lanes, vgprs + shared_vgprs, scratch_bytes, self.code.entry, mode);
+        wave.first_shared_vgpr = vgprs;
+        self.scratch_slot.set(self.scratch_slot.get() % SCRATCH_SLOTS + 1);
+        wave.scratch_offset = self.scratch_slot.get() * (scratch_bytes as u32).next_multiple_of(1024);
         wave.sgprs.iter_mut().zip(sgprs).for_each(|(sgpr, value)| *sgpr = value);
         wave
     }
@@ -152,6 +165,9 @@ impl Processor {
         if let Action::Indexed(indexed) = step.action {
             return self.execute(&indexed.resolve(step, wave)?, reach, checker, units);
         }
+        if step.lacks_shape {
+            return self.execute(&step.shaped(wave)?, reach, checker, units);
+        }
         if reach.unfinished.halfway.is_none() {
             if wave.clock == self.budget {
                 return Err(Problem::Runaway(self.budget));
@@ -160,8 +176,18 @@ impl Processor {
             wave.clock += 1;
             wave.pc += step.bytes;
         }
+        if step.profile.vgprs <= wave.first_shared_vgpr {
+            return self.carry_out(step, reach, checker, units);
+        }
+        let before = wave.vgprs[wave.first_shared_vgpr..].to_vec();
+        self.carry_out(step, reach, checker, units).map(|()| reach.wave.share_vgprs(&before))
+    }
+
+    fn carry_out(&self, step: &Step, reach: &mut Reach, checker: &Checker, units: &mut Units) -> Result<(), Problem> {
+        let wave = &mut *reach.wave;
         match &step.action {
             Action::Salu(salu) => salu.run(&step.inst, wave),
+            Action::ScalarFloat(operation) => operation.run(wave, &mut units.latches),
             Action::Valu(valu) => valu.run(&step.inst, wave, &mut units.latches),
             Action::Control(control) => {
                 control.run(&step.inst, wave)?;
@@ -185,7 +211,7 @@ impl Processor {
             }
             Action::Access(access) => access.run(&step.inst, wave, reach.memory, reach.lds, None)?,
             Action::Export => export::run(&step.inst, wave),
-            Action::Indexed(_) => unreachable!("resolved above"),
+            Action::Indexed(_) => unreachable!("it is resolved first"),
         }
         Ok(())
     }

@@ -41,7 +41,7 @@ impl Case {
     pub fn draw(&self, program: &DrawProgram) -> Result<Outputs, Error> {
         let not_a_draw = || Error::in_file(&self.file, "it is a dispatch, but the program is for a draw");
         let (state, call) = self.draw.as_ref().ok_or_else(not_a_draw)?;
-        let mut arguments = Arguments::new(self)?;
+        let mut arguments = Arguments::new(self, program.chip)?;
         arguments.map_code(CODE, &program.vertex.code)?;
         arguments.map_code(PIXEL_CODE, &program.pixel.code)?;
         for (address, part) in [(PROLOG, &program.prolog), (EPILOG, &program.epilog)] {
@@ -92,7 +92,9 @@ fn map_tables(program: &DrawProgram, call: &DrawCall, memory: &mut Memory) -> Re
 
     // A binding that the draw lacks gets a null descriptor.
     let bound = program.vertex_buffers.iter().map(|binding| call.vertex_buffers.get(binding));
-    let table = bound.flat_map(|bound| bound.map_or([0; 4], |&(view, stride)| descriptor::vertex_buffer(view, stride)));
+    let table = bound.flat_map(|bound| {
+        bound.map_or([0; 4], |&(view, stride)| descriptor::vertex_buffer(view, stride, program.chip))
+    });
     let table = table.flat_map(u32::to_le_bytes).chain(poisoned(super::SLACK));
     memory.map_read_only(long(VERTEX_BUFFERS), table.collect())
 }

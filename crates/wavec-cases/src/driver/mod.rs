@@ -4,7 +4,8 @@ mod draw;
 mod trace;
 
 use crate::{Binding, Case, Error, Outputs, Program, UserSgpr, descriptor};
-use wavec_sim::{Dispatch, Memory, POISON};
+use wavec_isa::{Chip, Generation};
+use wavec_sim::{Dispatch, Memory, POISON, SCRATCH_ADDRESS};
 
 /// The high word of every address that is passed short.
 const SHORT_WINDOW: u64 = 0xffff_8000 << 32;
@@ -12,6 +13,7 @@ const SHORT_WINDOW: u64 = 0xffff_8000 << 32;
 /// Short addresses. Code lies among them, since it may add to the low word of its own address.
 const SET_TABLE: u32 = 0x0100_0000;
 const PUSH_CONSTANTS: u32 = 0x0200_0000;
+const GROUP_COUNTS: u32 = 0x0800_0000;
 const CODE: u32 = 0x1000_0000;
 const FIRST_SET: u32 = 0x8000_0000;
 const SET_SPACING: u32 = 0x0200_0000;
@@ -51,17 +53,22 @@ pub(crate) fn poisoned(bytes: usize) -> Vec<u8> {
 /// A case's memory, while code and arguments are added to it.
 struct Arguments<'a> {
     case: &'a Case,
+    chip: &'a Chip,
     memory: Memory,
 }
 
 impl<'a> Arguments<'a> {
-    fn new(case: &'a Case) -> Result<Self, Error> {
-        let mut arguments = Self { case, memory: case.resources.map()? };
+    fn new(case: &'a Case, chip: &'a Chip) -> Result<Self, Error> {
+        let mut arguments = Self { case, chip, memory: case.resources.map()? };
         arguments.map(PUSH_CONSTANTS, case.push_bytes(0, case.push.len().max(PUSH_BYTES) + SLACK))?;
         Ok(arguments)
     }
 
     fn map(&mut self, short: u32, bytes: Vec<u8>) -> Result<(), Error> {
+        // RADV's high word is zero there.
+        if self.chip.generation < Generation::Gfx9 {
+            self.memory.map_read_only(short.into(), bytes.clone())?;
+        }
         Ok(self.memory.map_read_only(long(short), bytes)?)
     }
 
@@ -74,7 +81,8 @@ impl<'a> Arguments<'a> {
         let mut bindings = bindings.to_vec();
         bindings.sort_by_key(|binding| binding.set);
         bindings.chunk_by(|a, b| a.set == b.set).try_for_each(|set| {
-            let bytes = self.case.descriptor_set(set).map_err(|cause| Error::in_file(&self.case.file, cause))?;
+            let bytes =
+                self.case.descriptor_set(set, self.chip).map_err(|cause| Error::in_file(&self.case.file, cause))?;
             self.map(slot.set_address(set[0].set), bytes)
         })
     }
@@ -83,7 +91,7 @@ impl<'a> Arguments<'a> {
 impl Case {
     /// Runs the dispatch with `program` as its shader.
     pub fn run(&self, program: &Program) -> Result<Outputs, Error> {
-        self.launch(program, self.groups()?, Arguments::new(self)?)
+        self.launch(program, self.groups()?, Arguments::new(self, program.chip)?)
     }
 
     fn launch(&self, program: &Program, groups: [u32; 3], mut arguments: Arguments) -> Result<Outputs, Error> {
@@ -96,6 +104,7 @@ impl Case {
             adversary: self.adversary,
             ..Dispatch::new(program.chip, program.wave, long(CODE))
         };
+        arguments.map(GROUP_COUNTS, [groups.map(u32::to_le_bytes).as_flattened(), &poisoned(SLACK)].concat())?;
         arguments.map_code(CODE, &program.code)?;
         arguments.map_sets(Slot::First, &program.bindings)?;
         dispatch.run(&mut arguments.memory)?;
@@ -103,7 +112,7 @@ impl Case {
     }
 
     /// Descriptors that the case does not bind stay poisoned, so using one is an error.
-    fn descriptor_set(&self, bindings: &[Binding]) -> Result<Vec<u8>, String> {
+    fn descriptor_set(&self, bindings: &[Binding], chip: &Chip) -> Result<Vec<u8>, String> {
         let start = |layout: &Binding, element: u32| layout.offset as usize + element as usize * layout.stride as usize;
         let size = bindings.iter().map(|layout| start(layout, layout.count)).max().unwrap_or(0) + SLACK;
         if bindings[0].set >= MAX_SETS || size > SET_SPACING as usize {
@@ -112,7 +121,7 @@ impl Case {
         let mut bytes = poisoned(size);
         for layout @ &Binding { set, binding, kind, count, stride, .. } in bindings {
             for (&[.., element], bound) in self.resources.bound.range([set, binding, 0]..[set, binding, count]) {
-                let parts = descriptor::parts(kind, stride, bound).ok_or_else(|| {
+                let parts = descriptor::parts(kind, stride, bound, chip).ok_or_else(|| {
                     let key = bound.lacks(kind).unwrap_or_default();
                     format!("bindings[{}]: the shader has a {kind:?} there, which needs {key:?}", bound.index)
                 })?;
@@ -130,6 +139,7 @@ impl Case {
 
     /// What the case does not have is poison.
     fn user_sgpr(&self, slot: Slot, sgpr: UserSgpr) -> u32 {
+        let word_of = |address: u64, word: u8| address.unbounded_shr(32 * u32::from(word)) as u32;
         match sgpr {
             UserSgpr::Set(set) => slot.set_address(set),
             UserSgpr::SetTable => slot.set_table(),
@@ -140,7 +150,12 @@ impl Case {
             UserSgpr::GroupCount(axis) => {
                 self.groups().ok().and_then(|groups| groups.get(usize::from(axis)).copied()).unwrap_or(POISON)
             }
-            UserSgpr::RayDispatch(word) => trace::COMMAND.unbounded_shr(32 * u32::from(word)) as u32,
+            UserSgpr::GroupCountAddress(word) => word_of(long(GROUP_COUNTS), word),
+            UserSgpr::ScratchAddress(word) => word_of(SCRATCH_ADDRESS, word),
+            UserSgpr::ScratchDescriptor(word) => {
+                word_of(SCRATCH_ADDRESS | u64::from(descriptor::SWIZZLE_ENABLE) << 32, word)
+            }
+            UserSgpr::RayDispatch(word) => word_of(trace::COMMAND, word),
             _ => POISON,
         }
     }

@@ -34,7 +34,7 @@ impl Case {
         let trace = self.trace.as_ref().filter(|trace| trace.groups.len() == groups.len());
         let trace =
             trace.ok_or_else(|| Error::in_file(&self.file, "it has no \"trace\" with the pipeline's groups"))?;
-        let mut arguments = Arguments::new(self)?;
+        let mut arguments = Arguments::new(self, program.chip)?;
         let mut command = Vec::new();
         for (index, records) in trace.tables.iter().enumerate() {
             let (bytes, stride) = table(records, groups);

@@ -52,8 +52,8 @@ impl Atomic {
     pub fn named(name: &str, kind: char) -> Option<Self> {
         Some(match (name, kind) {
             ("add", 'f') => Self::FloatAdd,
-            ("min", 'f') => Self::FloatMin,
-            ("max", 'f') => Self::FloatMax,
+            ("min", 'f') | ("fmin", _) => Self::FloatMin,
+            ("max", 'f') | ("fmax", _) => Self::FloatMax,
             ("cmpswap" | "cmpstore", 'f') => Self::FloatCompareSwap,
             ("min", 'i') | ("smin", _) => Self::SignedMin,
             ("max", 'i') | ("smax", _) => Self::SignedMax,

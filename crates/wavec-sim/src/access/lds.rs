@@ -1,14 +1,14 @@
 //! DS instructions: the local data share, and the permutes that use its crossbar.
 
 use super::transfer::{Allocation, Data, Transfer};
-use crate::Problem;
 use crate::bits::{field, ones};
 use crate::late::Journal;
 use crate::wave::{MAX_LANES, Register, Wave};
+use crate::{POISON, Problem};
 use std::array;
-use wavec_isa::{Inst, Operand};
+use wavec_isa::{Errata, Features, Generation, Inst, Operand};
 
-/// Permutes stay within groups of this many lanes, in wave64 too.
+/// Swizzles stay within groups of this many lanes, and on GFX10 and GFX11 permutes do too.
 const CROSSBAR: usize = 32;
 
 #[derive(Clone, Copy)]
@@ -55,12 +55,18 @@ impl LdsAccess {
         }
         let (exec, offset) = (wave.exec(), inst.memory().offset as u32 & 0xffff);
         let source = |index: usize| wave.vgpr(inst.src[index], 0);
-        let named = |lane: usize| same_group(lane, source(0)[lane].wrapping_add(offset) / 4);
+        let reach = if wave.chip.supports(Features::WIDE_BPERMUTE) { wave.lanes } else { CROSSBAR };
+        let named = |lane: usize| same_group(lane, source(0)[lane].wrapping_add(offset) / 4, reach);
+        // Rotations and the patterns for Fourier transforms came with GFX9.
+        let pattern =
+            if offset >= 0x8000 && wave.chip.generation < Generation::Gfx9 { offset & 0x80ff } else { offset };
         let fetch = |data: &Register, from: usize| if exec >> from & 1 != 0 { data[from] } else { 0 };
         let values: Register = match *self {
             Self::Data { transfer, addressing } => return move_data(transfer, addressing, inst, wave, lds, journal),
             Self::Gather => array::from_fn(|lane| fetch(source(1), named(lane))),
-            Self::Swizzle => array::from_fn(|lane| fetch(source(0), same_group(lane, swizzle(offset, lane as u32)))),
+            Self::Swizzle => {
+                array::from_fn(|lane| fetch(source(0), same_group(lane, swizzle(pattern, lane as u32), CROSSBAR)))
+            }
             Self::Scatter => {
                 let mut values = [0; MAX_LANES];
                 ones(exec).for_each(|lane| values[named(lane)] = source(1)[lane]);
@@ -73,8 +79,8 @@ impl LdsAccess {
     }
 }
 
-fn same_group(lane: usize, index: u32) -> usize {
-    lane / CROSSBAR * CROSSBAR + index as usize % CROSSBAR
+fn same_group(lane: usize, index: u32, size: usize) -> usize {
+    lane / size * size + index as usize % size
 }
 
 /// The lane that `lane` reads under a `ds_swizzle_b32` pattern.
@@ -89,6 +95,21 @@ fn swizzle(pattern: u32, lane: u32) -> u32 {
         0x8000.. => lane & !3 | field(pattern, lane % 4 * 2, 2),
         _ => (lane & mask | amount) ^ field(pattern, 10, 5),
     }
+}
+
+/// Up to GFX8, hardware drops an access or rounds its address down in each of these cases.
+fn check_early_rules(base: u32, offset: u32, bytes: u32, wave: &Wave) -> Result<(), Problem> {
+    let address = base.wrapping_add(offset);
+    let complaint = if wave.m0() == POISON || address.saturating_add(bytes) > wave.m0() {
+        "M0 does not allow the LDS address"
+    } else if base > address && wave.is_prone_to(Errata::DS_NEGATIVE_BASE) {
+        "an LDS address is negative without its offset"
+    } else if !address.is_multiple_of(bytes.next_power_of_two()) {
+        "an LDS access is not aligned to its size"
+    } else {
+        return Ok(());
+    };
+    Err(Problem::Illegal(complaint))
 }
 
 fn move_data(
@@ -106,6 +127,10 @@ fn move_data(
         _ => *wave.vgpr(address, 0),
     };
     let mut run = |offset: u32, data| {
+        if wave.chip.supports(Features::LDS_NEEDS_M0) {
+            ones(wave.exec())
+                .try_for_each(|lane| check_early_rules(bases[lane], offset, transfer.bytes as u32, wave))?;
+        }
         let addresses = bases.map(|base| base.wrapping_add(offset).into());
         let journal = journal.as_deref_mut();
         transfer.run(

@@ -16,12 +16,13 @@ use crate::{Memory, POISON, Problem};
 use buffer::BufferAccess;
 use lds::LdsAccess;
 use transfer::{Direction, Transfer};
-use wavec_isa::{Cache, Inst};
+use wavec_isa::{Inst, Op};
 
 /// What a memory instruction does.
 pub(crate) enum Access {
     ScalarLoad,
     ScalarBufferLoad,
+    Clock,
     InvalidateScalarCache,
     /// Vector memory is always coherent here.
     InvalidateVectorCache,
@@ -57,13 +58,19 @@ impl Access {
     pub fn new(unit: &str, name: &str) -> Option<Self> {
         Some(match (unit, name) {
             ("s", "dcache_inv") => Self::InvalidateScalarCache,
-            ("s", "gl1_inv") | ("buffer", "gl0_inv" | "gl1_inv") => Self::InvalidateVectorCache,
+            ("s", "gl1_inv" | "dcache_wb")
+            | ("buffer", "gl0_inv" | "gl1_inv" | "wbinvl1" | "wbinvl1_vol")
+            | ("global", "inv" | "wb" | "wbinv") => Self::InvalidateVectorCache,
+            ("s", "memtime" | "memrealtime") => Self::Clock,
             ("s", _) if name.starts_with("load_") => Self::ScalarLoad,
             ("s", _) if name.starts_with("buffer_load_") => Self::ScalarBufferLoad,
             ("ds", "bvh_stack_rtn_b32") => Self::RayStack,
             ("ds", _) => Self::Lds(LdsAccess::named(name)?),
             ("buffer" | "tbuffer", _) => Self::Buffer(BufferAccess::named(name, unit == "tbuffer")?),
-            ("global", _) => Self::Global { transfer: Transfer::named(name)?, by_lane: name.contains("addtid") },
+            // A flat address in the aperture of LDS or scratch is a wild one here.
+            ("global" | "flat", _) => {
+                Self::Global { transfer: Transfer::named(name)?, by_lane: name.contains("addtid") }
+            }
             ("scratch", _) => Self::Scratch(Transfer::named(name)?),
             ("lds", "param_load") => Self::Parameter,
             ("lds", "direct_load") => Self::Direct,
@@ -76,8 +83,12 @@ impl Access {
     /// `None` for what no counter tracks.
     pub fn path(&self, inst: &Inst) -> Option<Path> {
         Some(match self {
-            Self::InvalidateVectorCache => return None,
-            Self::ScalarLoad | Self::ScalarBufferLoad | Self::InvalidateScalarCache => Path::Scalar,
+            Self::InvalidateVectorCache => match inst.op {
+                Op::global_inv => Path::Load,
+                Op::global_wb | Op::global_wbinv => Path::Store,
+                _ => return None,
+            },
+            Self::ScalarLoad | Self::ScalarBufferLoad | Self::Clock | Self::InvalidateScalarCache => Path::Scalar,
             Self::Lds(_) | Self::RayStack => Path::Lds,
             Self::Parameter | Self::Direct => Path::Parameter,
             Self::Image(image) if image.uses_sampler_path() => Path::Sample,
@@ -106,9 +117,7 @@ impl Access {
     /// Whether it may touch what the dispatch has written, without first saying where.
     pub fn hides_its_addresses(&self, inst: &Inst, wave: &Wave) -> bool {
         match self {
-            Self::ScalarLoad | Self::ScalarBufferLoad => {
-                wave.fresh_scalar_cache || inst.memory().cache.contains(Cache::GLC)
-            }
+            Self::ScalarLoad | Self::ScalarBufferLoad => scalar::is_fresh(inst, wave),
             _ => matches!(self, Self::Image(_) | Self::Ray),
         }
     }
@@ -128,6 +137,10 @@ impl Access {
         match self {
             Self::ScalarLoad => scalar::load(inst, wave, memory),
             Self::ScalarBufferLoad => scalar::load_from_buffer(inst, wave, memory),
+            Self::Clock => {
+                wave.set_scalar(inst.dst[0], wave.clock);
+                Ok(())
+            }
             Self::InvalidateScalarCache => {
                 wave.fresh_scalar_cache = true;
                 Ok(())

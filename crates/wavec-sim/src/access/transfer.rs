@@ -6,7 +6,7 @@ use crate::late::{Journal, hull};
 use crate::memory::ADDRESS_MASK;
 use crate::wave::{MAX_LANES, Wave};
 use crate::{Memory, Problem};
-use wavec_isa::Operand;
+use wavec_isa::{Errata, Operand};
 
 /// An address space as the lanes of one instruction see it. Each method takes a lane and a
 /// distance from that lane's address; `None` means that a bounds check drops the access.
@@ -218,6 +218,7 @@ impl Transfer {
     /// Bounds are checked for each word, so a wide access may be dropped in part.
     pub fn run<S: Space>(self, data: Data, wave: &mut Wave, space: &mut S) -> Result<(), Problem> {
         let (exec, length) = (wave.exec(), self.bytes.min(4));
+        let kept = if wave.is_prone_to(Errata::D16_LOAD_WRITES_ALL) { 0 } else { u32::MAX };
         space.settle(exec, self.bytes);
         match self.direction {
             Direction::Load => (0..self.words()).try_for_each(|word| {
@@ -225,6 +226,7 @@ impl Transfer {
                 ones(exec).try_for_each(|lane| {
                     let value = space.read(lane, 4 * u32::from(word), length)?.map_or(0, number);
                     let value = if self.signed { sign_extend(value, 8 * length as u32) as u64 } else { value };
+                    register[lane] &= kept;
                     self.part.set(&mut register[lane], value as u32);
                     Ok(())
                 })

@@ -1,5 +1,6 @@
 //! Wait counters: a memory instruction is taken to be unfinished until a wait proves otherwise.
 
+use super::VCC;
 use crate::access::Path;
 use crate::bits::field;
 use crate::code::{Action, Step};
@@ -10,16 +11,15 @@ use crate::settings::{Role, Settings};
 use crate::wave::Wave;
 use crate::{Hazard, Problem};
 use std::collections::VecDeque;
-use wavec_isa::Operand;
+use wavec_isa::{Chip, Errata, Features, Format, Generation, Op, Operand};
 
-/// A wave stalls rather than let a counter pass this.
-const MOST_IN_FLIGHT: usize = 63;
-/// The same for expcnt, which is narrower.
+/// A wave stalls rather than let expcnt pass this.
 const MOST_EXPORTS: usize = 7;
 
 struct Unfinished {
     path: Path,
     results: Registers,
+    halves: [Registers; 2],
     lanes: u64,
     offset: i64,
     /// The wave's clock once it had issued this.
@@ -52,6 +52,11 @@ pub(super) struct Counters {
     exports: [VecDeque<Unsent>; 4],
     /// The registers of all those exports.
     unsent: Registers,
+    /// The data and the lanes of the stores of GFX6 that may not have read them yet. They count on expcnt.
+    locked: VecDeque<(Registers, u64)>,
+    /// A scalar load may have corrupted VCCZ since VCC was last written.
+    vccz_is_stale: bool,
+    chip: &'static Chip,
     /// The results of everything in the queues.
     pending: Registers,
     sent_before: u64,
@@ -71,21 +76,60 @@ enum Queue {
     Samples,
     /// The same for BVH nodes.
     Rays,
+    /// Before GFX10, stores are among the loads.
     Stores,
     Parameters,
 }
 
+/// The lanes of its vector registers that an instruction uses.
+fn touched_lanes(step: &Step, wave: &Wave) -> u64 {
+    match step.inst.op {
+        Op::v_readlane_b32 | Op::v_writelane_b32 => {
+            1 << (wave.scalar(step.inst.src[1], step.inst.literal) as usize % wave.lanes)
+        }
+        _ => wave.exec(),
+    }
+}
+
 impl Counters {
-    pub fn new(settings: &Settings, alone: bool) -> Self {
+    pub fn new(settings: &Settings, chip: &'static Chip, alone: bool) -> Self {
         let Settings { memory_ordered, wgp_mode, .. } = *settings;
         let ring = if let Role::Vertex(role) = settings.role { Some(role.ring) } else { None };
-        let (queues, exports, pending, unsent) = Default::default();
-        Self { queues, exports, unsent, pending, sent_before: 0, memory_ordered, wgp_mode, alone, ring }
+        let (queues, exports, pending, unsent, locked, vccz_is_stale) = Default::default();
+        Self {
+            locked,
+            vccz_is_stale,
+            chip,
+            queues,
+            exports,
+            unsent,
+            pending,
+            sent_before: 0,
+            memory_ordered,
+            wgp_mode,
+            alone,
+            ring,
+        }
+    }
+
+    fn stores(&self) -> impl Iterator<Item = &Unfinished> {
+        let queue = if self.chip.supports(Features::STORE_COUNTER) { Queue::Stores } else { Queue::Loads };
+        self.queues[queue as usize].iter().filter(|entry| entry.path == Path::Store)
+    }
+
+    /// A wave stalls rather than let a queue's counter pass this.
+    fn most_in_flight(&self, queue: Queue) -> usize {
+        match (queue, self.chip.generation) {
+            (Queue::Scalar, _) => usize::MAX,
+            (Queue::Parameters, _) | (Queue::Rays, Generation::Gfx12) => 7,
+            (_, Generation::Gfx6 | Generation::Gfx7 | Generation::Gfx8) | (Queue::Lds, Generation::Gfx9) => 15,
+            _ => 63,
+        }
     }
 
     pub fn progress(&self) -> Progress {
         Progress {
-            stored_before: self.queues[Queue::Stores as usize].front().map_or(u64::MAX, |store| store.clock),
+            stored_before: self.stores().next().map_or(u64::MAX, |store| store.clock),
             sent_before: self.sent_before,
             lds_is_written: self.unordered_write(Queue::Lds).is_none(),
         }
@@ -93,12 +137,12 @@ impl Counters {
 
     /// Whether a store to the attribute ring may be unfinished.
     pub fn storing_attributes(&self) -> bool {
-        self.queues[Queue::Stores as usize].iter().any(|store| store.to_ring)
+        self.stores().any(|store| store.to_ring)
     }
 
     /// Whether a store that other waves could see may be unfinished.
     pub fn storing_to_memory(&self) -> bool {
-        self.queues[Queue::Stores as usize].iter().any(|store| store.lanes != 0 && !store.writes_on_chip)
+        self.stores().any(|store| store.lanes != 0 && !store.writes_on_chip)
     }
 
     #[inline]
@@ -111,7 +155,13 @@ impl Counters {
             self.check_exports(profile.writes)?;
         }
         if self.pending.meets(profile.reads | profile.writes) {
-            self.check_conflicts(step, wave.exec())?;
+            self.check_conflicts(step, wave)?;
+        }
+        if wave.is_prone_to(Errata::STORE_DATA_LOCK) {
+            self.lock_data(step, wave).map_err(Problem::Hazard)?;
+        }
+        if wave.is_prone_to(Errata::STALE_VCCZ) {
+            self.follow_vccz(step).map_err(Problem::Hazard)?;
         }
         if let Some(path) = profile.path {
             self.issue(path, step, wave);
@@ -126,22 +176,61 @@ impl Counters {
         }
     }
 
-    /// A register's idle lanes are no safer than its active ones, except from another load.
-    fn check_conflicts(&self, step: &Step, exec: u64) -> Result<(), Problem> {
-        let profile = &step.profile;
+    /// From GFX11 on, a register's idle lanes are no safer than its active ones, except from another load.
+    fn check_conflicts(&self, step: &Step, wave: &Wave) -> Result<(), Problem> {
+        let (profile, lanes) = (&step.profile, touched_lanes(step, wave));
         for earlier in self.queues.iter().flatten() {
-            let may_overwrite = match (earlier.path, profile.path) {
-                (Path::Load | Path::Sample | Path::Ray, Some(later @ (Path::Load | Path::Sample | Path::Ray))) => {
-                    earlier.path == later || earlier.lanes & exec == 0
+            let is_apart = earlier.path != Path::Scalar && earlier.lanes & lanes == 0;
+            if is_apart && !wave.is_prone_to(Errata::IDLE_LANES_OF_LOAD) {
+                continue;
+            }
+            let is_ordered = earlier.path != Path::Scalar && Some(earlier.path) == profile.path;
+            let unsafe_writes = match (earlier.path, profile.path) {
+                (Path::Load | Path::Sample | Path::Ray, Some(Path::Load | Path::Sample | Path::Ray)) => {
+                    let [low, high] = earlier.halves;
+                    match is_apart || is_ordered && !wave.is_prone_to(Errata::UNORDERED_LOAD_WRITES) {
+                        true => Registers::default(),
+                        false => profile.writes.without(low & profile.halves[1] | high & profile.halves[0]),
+                    }
                 }
-                (path, later) => path != Path::Scalar && Some(path) == later,
+                _ if is_ordered => Registers::default(),
+                _ => profile.writes,
             };
-            let conflict = earlier.results & if may_overwrite { profile.reads } else { profile.reads | profile.writes };
+            let conflict = earlier.results & (profile.reads | unsafe_writes);
             if !conflict.is_empty() {
                 return Err(Problem::MissingWait { register: conflict.first_name(), load: earlier.offset });
             }
         }
         Ok(())
+    }
+
+    fn lock_data(&mut self, step: &Step, wave: &Wave) -> Result<(), Hazard> {
+        let is_hit = |&(data, lanes): &(Registers, u64)| {
+            data.meets(step.profile.writes) && lanes & touched_lanes(step, wave) != 0
+        };
+        if self.locked.iter().any(is_hit) {
+            return Err(Hazard::StoreDataLock);
+        }
+        let data = match step.inst.op.info().format {
+            Format::Mubuf | Format::Mtbuf => step.inst.src[3],
+            Format::Mimg => step.inst.src[2],
+            _ => Operand::NONE,
+        };
+        if data.is_vgpr() {
+            self.locked.drain(..self.locked.len().saturating_sub(MOST_EXPORTS - 1));
+            self.locked.push_back((Registers::of([data]), wave.exec()));
+        }
+        Ok(())
+    }
+
+    fn follow_vccz(&mut self, step: &Step) -> Result<(), Hazard> {
+        if step.profile.path == Some(Path::Scalar) {
+            self.vccz_is_stale = true;
+        } else if step.profile.writes.scalars() & VCC != 0 && self.queues[Queue::Scalar as usize].is_empty() {
+            self.vccz_is_stale = false;
+        }
+        let reads_vccz = matches!(step.inst.op, Op::s_cbranch_vccz | Op::s_cbranch_vccnz);
+        if reads_vccz && self.vccz_is_stale { Err(Hazard::StaleVccz) } else { Ok(()) }
     }
 
     fn check_exports(&self, writes: Registers) -> Result<(), Problem> {
@@ -175,27 +264,23 @@ impl Counters {
             Path::Sample if !self.memory_ordered => Queue::Samples,
             Path::Ray if !self.memory_ordered => Queue::Rays,
             Path::Load | Path::Sample | Path::Ray => Queue::Loads,
-            Path::Store => Queue::Stores,
+            Path::Store if self.chip.supports(Features::STORE_COUNTER) => Queue::Stores,
+            Path::Store => Queue::Loads,
             Path::Parameter => Queue::Parameters,
         };
         let (lanes, to_ring) = (wave.exec(), self.ring.is_some_and(|ring| super::stores_to(ring, step, wave)));
         let writes_on_chip = lanes != 0 && matches!(&step.action, Action::Access(access) if access.writes_on_chip());
         let results = step.profile.writes;
-        self.queues[queue as usize].push_back(Unfinished {
-            path,
-            results,
-            lanes,
-            offset: step.offset,
-            clock: wave.clock + 1,
-            writes_on_chip,
-            to_ring,
-        });
-        self.pending = self.pending | results;
-        match path {
-            Path::Scalar => {}
-            Path::Parameter => self.retire(queue, MOST_EXPORTS),
-            _ => self.retire(queue, MOST_IN_FLIGHT),
+        let (halves, offset, clock) = (step.profile.halves, step.offset, wave.clock + 1);
+        let entry = Unfinished { path, results, halves, lanes, offset, clock, writes_on_chip, to_ring };
+        // A flat access counts with LDS too. ACO takes it to do so in order if it goes to memory.
+        if step.inst.op.info().format == Format::Flat {
+            self.queues[Queue::Lds as usize].push_back(Unfinished { results: Registers::default(), ..entry });
+            self.retire(Queue::Lds, self.most_in_flight(Queue::Lds));
         }
+        self.queues[queue as usize].push_back(entry);
+        self.pending = self.pending | results;
+        self.retire(queue, self.most_in_flight(queue));
     }
 
     fn retire(&mut self, queue: Queue, keep: usize) {
@@ -211,8 +296,14 @@ impl Counters {
             Counter::Loads => &[Queue::Loads, Queue::Samples, Queue::Rays],
             Counter::Stores => &[Queue::Stores],
             Counter::Lgkm if count == 0 => &[Queue::Lds, Queue::Scalar],
-            Counter::Lgkm => &[Queue::Lds],
+            Counter::Lgkm | Counter::Lds => &[Queue::Lds],
+            Counter::Scalar if count == 0 => &[Queue::Scalar],
+            Counter::Scalar => &[],
+            Counter::PlainLoads => &[Queue::Loads],
+            Counter::Samples => &[Queue::Samples],
+            Counter::Rays => &[Queue::Rays],
             Counter::Exports => {
+                self.locked.drain(..self.locked.len().saturating_sub(count as usize));
                 self.retire_exports(count as usize);
                 &[Queue::Parameters]
             }
@@ -226,27 +317,15 @@ impl Counters {
 
     fn control(&mut self, control: Control, step: &Step, wave: &Wave) -> Result<(), Problem> {
         let immediate = step.inst.literal;
+        control.counts(&step.inst, wave).for_each(|(counter, count)| self.wait(counter, count));
         match control {
-            Control::Wait => {
-                self.wait(Counter::Loads, field(immediate, 10, 6));
-                self.wait(Counter::Lgkm, field(immediate, 4, 6));
-                self.wait(Counter::Exports, field(immediate, 0, 3));
-            }
-            Control::WaitFor(counter) => {
-                self.wait(counter, field(immediate.wrapping_add(wave.scalar(step.inst.src[0], 0)), 0, 6));
-            }
-            Control::WaitIdle => {
-                [Counter::Loads, Counter::Stores, Counter::Lgkm, Counter::Exports]
-                    .into_iter()
-                    .for_each(|counter| self.wait(counter, 0));
-            }
             // Within one compute unit, LDS takes accesses in the order in which they leave their
             // waves, and vm_vsrc=0 says that they have left.
             Control::WaitForAlu if field(immediate, 2, 3) == 0 && !self.wgp_mode => {
                 self.sent_before = wave.clock + 1;
                 self.queues[Queue::Lds as usize].iter_mut().for_each(|entry| entry.writes_on_chip = false);
             }
-            Control::Barrier if !self.alone => {
+            Control::Barrier { signals: true, .. } if !self.alone => {
                 return self
                     .unordered_write(Queue::Lds)
                     .map_or(Ok(()), |offset| Err(Problem::UnfinishedLdsWrite(offset)));

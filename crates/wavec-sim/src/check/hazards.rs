@@ -1,20 +1,17 @@
-//! The GFX11 hazards that every stage can meet.
+//! The GFX11 hazards that every stage can meet. GFX10.1 and GFX12 have some of them.
 //!
 //! Distances, remedies and the waits that instructions imply are those of Mesa 26.1
 //! (`README-ISA.md`, `aco_insert_NOPs.cpp`), whose code is known to work on real cards.
 
+use super::{EXEC, GENERAL, VCC};
 use crate::Hazard;
 use crate::access::Path;
 use crate::bits::field;
 use crate::code::{Action, Step};
 use crate::registers::Registers;
 use crate::scalar::Control;
-use wavec_isa::Op;
-
-/// Sets of scalar registers, by operand code.
-const GENERAL: u128 = (1 << 106) - 1;
-const VCC: u128 = 3 << 106;
-const EXEC: u128 = 3 << 126;
+use crate::wave::Wave;
+use wavec_isa::{Errata, Generation, Op};
 
 /// No hazard reaches further back than this many VALU instructions.
 const WINDOW: usize = 8;
@@ -34,9 +31,9 @@ pub(super) struct Drained {
     /// va_vdst: all VALU instructions have finished.
     pub valu: bool,
     /// sa_sdst: SALU has written its results.
-    salu: bool,
+    pub salu: bool,
     /// va_sdst and va_vcc: VALU has written its results in these scalar registers.
-    valu_scalars: u128,
+    pub valu_scalars: u128,
 }
 
 impl Drained {
@@ -88,15 +85,17 @@ pub(super) struct Hazards {
 
 impl Hazards {
     #[inline]
-    pub fn admit(&mut self, step: &Step, drained: Drained, wave64: bool) -> Result<(), Hazard> {
+    pub fn admit(&mut self, step: &Step, drained: Drained, wave: &Wave) -> Result<(), Hazard> {
         if drained.valu {
             self.unfinished = 0;
         }
-        if wave64 {
+        if wave.lanes == 64 && wave.is_prone_to(Errata::MASK_WRITE) {
             self.mask_write(step, drained)?;
         }
         match step.action {
-            Action::Valu(_) => self.valu(step, wave64)?,
+            // Before GFX11 it is dropped before it reaches the VALU.
+            Action::Valu(_) if step.inst.op == Op::v_nop && wave.chip.generation < Generation::Gfx11 => {}
+            Action::Valu(_) => self.valu(step, wave)?,
             Action::Salu(_) if step.profile.writes.scalars() & EXEC != 0 => self.exec_writes += 1,
             Action::Control(Control::Release) if !self.after_nop => return Err(Hazard::ReleaseWithoutNop),
             _ => {}
@@ -105,9 +104,9 @@ impl Hazards {
         Ok(())
     }
 
-    fn valu(&mut self, step: &Step, wave64: bool) -> Result<(), Hazard> {
+    fn valu(&mut self, step: &Step, wave: &Wave) -> Result<(), Hazard> {
         let profile = &step.profile;
-        if profile.permlane && self.after_cmpx {
+        if profile.permlane && self.after_cmpx && wave.is_prone_to(Errata::CMPX_PERMLANE) {
             return Err(Hazard::CmpxPermlane);
         }
         if profile.matrix && self.matrix_result.meets(Registers::of([step.inst.src[0], step.inst.src[1]])) {
@@ -115,10 +114,11 @@ impl Hazards {
         }
         // With two more transcendentals or six VALU instructions between, a result is ready.
         let transcendentals = self.recent().take(6).filter(|earlier| earlier.transcendental).take(2);
-        if transcendentals.map(|earlier| earlier.results).any(|results| results.meets(profile.reads)) {
+        let is_early = transcendentals.map(|earlier| earlier.results).any(|results| results.meets(profile.reads));
+        if is_early && wave.is_prone_to(Errata::TRANS_USE) {
             return Err(Hazard::TransUse);
         }
-        if wave64 && self.forwards_partly(profile.reads) {
+        if wave.lanes == 64 && wave.is_prone_to(Errata::PARTIAL_FORWARDING) && self.forwards_partly(profile.reads) {
             return Err(Hazard::PartialForwarding);
         }
 

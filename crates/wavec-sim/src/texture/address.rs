@@ -67,6 +67,8 @@ impl Address {
     pub fn new(inst: &Inst, wave: &Wave, lane: usize) -> Self {
         let words =
             inst.src[3..].iter().flat_map(|&range| (0..range.dwords()).map(move |word| wave.vgpr(range, word)[lane]));
+        let further = inst.image().further_addresses.into_iter().filter(|_| !inst.src[7].is_none());
+        let words = words.chain(further.map(|number| wave.vgprs[usize::from(number)][lane]));
         Self {
             words: words.collect::<Vec<_>>().into_iter(),
             spare: None,

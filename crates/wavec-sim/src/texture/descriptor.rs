@@ -8,7 +8,7 @@ use crate::access::written;
 use crate::bits::{field, signed_field};
 use crate::condition::Condition;
 use crate::{Memory, Problem};
-use wavec_isa::Dim;
+use wavec_isa::{Dim, Generation};
 
 /// A texel's place in a view.
 #[derive(Clone, Copy, Default)]
@@ -17,6 +17,32 @@ pub(super) struct Place {
     pub layer: u32,
     pub level: u32,
     pub sample: u32,
+}
+
+/// A word, the first bit in it, and a width that may run on into the next word.
+type Field = (usize, u32, u32);
+
+/// The format; the width, height and depth less one; the first and last level; the first and last layer.
+fn fields(generation: Generation) -> [Field; 8] {
+    use Generation::{Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx10_3, Gfx11, Gfx11_5, Gfx12};
+    match generation {
+        Gfx6 | Gfx7 | Gfx8 => {
+            [(1, 20, 10), (2, 0, 14), (2, 14, 14), (4, 0, 13), (3, 12, 4), (3, 16, 4), (5, 0, 13), (5, 13, 13)]
+        }
+        Gfx9 => [(1, 20, 10), (2, 0, 14), (2, 14, 14), (4, 0, 13), (3, 12, 4), (3, 16, 4), (5, 0, 13), (4, 0, 13)],
+        Gfx10 | Gfx10_3 => {
+            [(1, 20, 9), (1, 30, 14), (2, 14, 14), (4, 0, 13), (3, 12, 4), (3, 16, 4), (4, 16, 13), (4, 0, 13)]
+        }
+        Gfx11 | Gfx11_5 => {
+            [(1, 20, 8), (1, 30, 14), (2, 14, 14), (4, 0, 13), (3, 12, 4), (3, 16, 4), (4, 16, 13), (4, 0, 13)]
+        }
+        Gfx12 => [(1, 17, 8), (1, 30, 16), (2, 14, 16), (4, 0, 14), (1, 25, 5), (3, 15, 5), (4, 16, 14), (4, 0, 14)],
+    }
+}
+
+/// The shape in word 3 of a descriptor, if that is an image's.
+pub(super) fn shape(word: u32) -> Option<Dim> {
+    Some(Dim::ALL[field(word, 28, 4).checked_sub(8)? as usize])
 }
 
 /// An image descriptor.
@@ -36,33 +62,33 @@ pub(super) struct View {
 
 impl View {
     /// `None` for a null descriptor.
-    pub fn new(words: [u32; 8]) -> Result<Option<Self>, Problem> {
-        use Dim::{Cube, D1, D1Array, D2, D2Array, D2Msaa, D2MsaaArray, D3};
+    pub fn new(words: [u32; 8], generation: Generation) -> Result<Option<Self>, Problem> {
+        use Dim::{Cube, D1Array, D2Array, D2Msaa, D2MsaaArray, D3};
         if words == [0; 8] {
             return Ok(None);
         }
         written(&words)?;
-        let shape =
-            field(words[3], 28, 4).checked_sub(8).ok_or(Problem::BadDescriptor("its type is not that of an image"))?;
-        let shape = [D1, D2, D3, Cube, D1Array, D2Array, D2Msaa, D2MsaaArray][shape as usize];
+        let shape = shape(words[3]).ok_or(Problem::BadDescriptor("its type is not that of an image"))?;
         if field(words[3], 20, 5) != 0 {
             return Err(Problem::Unsupported("a tiled image"));
         }
-        let (first_level, last_level) = (field(words[3], 12, 4), field(words[3], 16, 4));
-        let (first_layer, depth) = (field(words[4], 16, 13), field(words[4], 0, 13) + 1);
+        let read = |(word, at, width): Field| {
+            field(((u64::from(words[word + 1]) << 32 | u64::from(words[word])) >> at) as u32, 0, width)
+        };
+        let [format, width, height, depth, first_level, last_level, first_layer, last_layer] =
+            fields(generation).map(read);
         let (layered, multisampled) =
             (matches!(shape, Cube | D1Array | D2Array | D2MsaaArray), matches!(shape, D2Msaa | D2MsaaArray));
-        let width = field(words[1], 30, 2) | field(words[2], 0, 12) << 2;
         let view = Self {
             base: (u64::from(words[0]) | u64::from(field(words[1], 0, 8)) << 32) << 8,
-            format: TexelFormat::of_descriptor(field(words[1], 20, 8))?,
+            format: TexelFormat::of_descriptor(format, generation)?,
             swizzle: Swizzle(words[3]),
             shape,
-            extent: [width + 1, field(words[2], 14, 14) + 1, if shape == D3 { depth } else { 1 }],
+            extent: [width + 1, height + 1, if shape == D3 { depth + 1 } else { 1 }],
             first_level,
             levels: if multisampled { 1 } else { (last_level + 1).saturating_sub(first_level) },
             first_layer: if layered { first_layer } else { 0 },
-            layers: if layered { depth.saturating_sub(first_layer) } else { 1 },
+            layers: if layered { (last_layer + 1).saturating_sub(first_layer) } else { 1 },
             samples: if multisampled { 1 << last_level } else { 1 },
         };
         if view.levels == 0 || view.layers == 0 {
@@ -146,7 +172,7 @@ pub(super) struct Sampler {
 }
 
 impl Sampler {
-    pub fn new(words: [u32; 4]) -> Result<Self, Problem> {
+    pub fn new(words: [u32; 4], generation: Generation) -> Result<Self, Problem> {
         use Wrap::{Border, Edge, Mirror, MirrorOnceBorder, MirrorOnceEdge, Repeat};
         written(&words)?;
         let wrap = |at| match field(words[0], at, 3) {
@@ -156,13 +182,14 @@ impl Sampler {
         };
         let reduction = [Reduction::Blend, Reduction::Min, Reduction::Max].get(field(words[0], 29, 2) as usize);
         let border = [[false; 4], [false, false, false, true], [true; 4]].get(field(words[3], 30, 2) as usize);
+        let lod_bits = if generation >= Generation::Gfx12 { 13 } else { 12 };
         Ok(Self {
             wrap: [wrap(0)?, wrap(3)?, wrap(6)?],
             compare: Condition(field(words[0], 12, 3) as u8),
             unnormalized: field(words[0], 15, 1) != 0,
             seamless: field(words[0], 28, 1) == 0,
             reduction: *reduction.ok_or(Problem::BadDescriptor("its filter mode is reserved"))?,
-            lod_range: [0, 12].map(|at| fixed_point(field(words[1], at, 12) as i32, 8)),
+            lod_range: [0, lod_bits].map(|at| fixed_point(field(words[1], at, lod_bits) as i32, 8)),
             lod_bias: fixed_point(signed_field(words[2], 0, 14), 8),
             linear_magnification: field(words[2], 20, 1) != 0,
             linear_minification: field(words[2], 22, 1) != 0,

@@ -4,6 +4,7 @@ use crate::Problem;
 use crate::bits::{field, low_mask, signed_field};
 use crate::vector::float::{Float, Round, scale};
 use half::f16;
+use wavec_isa::Generation;
 
 /// Four channels as registers hold them: integers, or the bits of 32-bit floats.
 pub(crate) type Texel = [u32; 4];
@@ -37,48 +38,61 @@ const SMALL: &[Number] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint];
 const HALF: &[Number] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Number::Float];
 const WORD: &[Number] = &[Uint, Sint, Number::Float];
 
-/// Runs of GFX11 format codes: the first code, the layout, and the type of each code in turn.
-const FORMATS: [(u32, [u8; 4], &[Number]); 22] = [
-    (1, [8, 0, 0, 0], SMALL),
-    (7, [16, 0, 0, 0], HALF),
-    (14, [8, 8, 0, 0], SMALL),
-    (20, [32, 0, 0, 0], WORD),
-    (23, [16, 16, 0, 0], HALF),
-    (30, [11, 11, 10, 0], &[Number::Float]),
-    (31, [10, 11, 11, 0], &[Number::Float]),
-    (32, [2, 10, 10, 10], &[Unorm, Snorm, Uint, Sint]),
-    (36, [10, 10, 10, 2], SMALL),
-    (42, [8, 8, 8, 8], SMALL),
-    (48, [32, 32, 0, 0], WORD),
-    (51, [16, 16, 16, 16], HALF),
-    (58, [32, 32, 32, 0], WORD),
-    (61, [32, 32, 32, 32], WORD),
-    (64, [8, 0, 0, 0], &[Srgb]),
-    (65, [8, 8, 0, 0], &[Srgb]),
-    (66, [8, 8, 8, 8], &[Srgb]),
-    (68, [5, 6, 5, 0], &[Unorm]),
-    (69, [5, 5, 5, 1], &[Unorm]),
-    (70, [1, 5, 5, 5], &[Unorm]),
-    (71, [4, 4, 4, 4], &[Unorm]),
-    (72, [4, 4, 0, 0], &[Unorm]),
+/// Runs of formats: GCN's data format, the first code on GFX10 and from GFX11 on, the layout, and the type of each
+/// code in turn.
+const FORMATS: [([u32; 3], [u8; 4], &[Number]); 23] = [
+    ([1, 1, 1], [8, 0, 0, 0], SMALL),
+    ([2, 7, 7], [16, 0, 0, 0], HALF),
+    ([3, 14, 14], [8, 8, 0, 0], SMALL),
+    ([4, 20, 20], [32, 0, 0, 0], WORD),
+    ([5, 23, 23], [16, 16, 0, 0], HALF),
+    ([6, 36, 30], [11, 11, 10, 0], &[Number::Float]),
+    ([7, 43, 31], [10, 11, 11, 0], &[Number::Float]),
+    ([8, 44, 32], [2, 10, 10, 10], &[Unorm, Snorm]),
+    ([8, 48, 34], [2, 10, 10, 10], &[Uint, Sint]),
+    ([9, 50, 36], [10, 10, 10, 2], SMALL),
+    ([10, 56, 42], [8, 8, 8, 8], SMALL),
+    ([11, 62, 48], [32, 32, 0, 0], WORD),
+    ([12, 65, 51], [16, 16, 16, 16], HALF),
+    ([13, 72, 58], [32, 32, 32, 0], WORD),
+    ([14, 75, 61], [32, 32, 32, 32], WORD),
+    ([1, 128, 64], [8, 0, 0, 0], &[Srgb]),
+    ([3, 129, 65], [8, 8, 0, 0], &[Srgb]),
+    ([10, 130, 66], [8, 8, 8, 8], &[Srgb]),
+    ([16, 133, 68], [5, 6, 5, 0], &[Unorm]),
+    ([17, 134, 69], [5, 5, 5, 1], &[Unorm]),
+    ([18, 135, 70], [1, 5, 5, 5], &[Unorm]),
+    ([19, 136, 71], [4, 4, 4, 4], &[Unorm]),
+    ([57, 137, 72], [4, 4, 0, 0], &[Unorm]),
 ];
 
+/// GCN's NUM_FORMAT of each [`Number`].
+const NUMBER_CODES: [u32; 8] = [0, 1, 2, 3, 4, 5, 7, 9];
+
 impl TexelFormat {
-    fn all() -> impl Iterator<Item = (u32, Self)> {
-        FORMATS.iter().flat_map(|&(first, widths, numbers)| {
-            (first..).zip(numbers.iter().map(move |&number| Self { widths, number }))
+    fn all(generation: Generation) -> impl Iterator<Item = (u32, Self)> {
+        FORMATS.iter().flat_map(move |&([data, gfx10, gfx11], widths, numbers)| {
+            (0..).zip(numbers).map(move |(index, &number)| {
+                let code = match generation {
+                    Generation::Gfx10 | Generation::Gfx10_3 => gfx10 + index,
+                    _ if generation < Generation::Gfx10 => data | NUMBER_CODES[number as usize] << 6,
+                    _ => gfx11 + index,
+                };
+                (code, Self { widths, number })
+            })
         })
     }
 
-    /// The value of a descriptor's FORMAT field, if hardware has this format.
-    pub fn code(self) -> Option<u32> {
-        Self::all().find(|&(_, format)| format == self).map(|(code, _)| code)
+    /// The value of a descriptor's FORMAT field, if hardware has this format. On GCN it is
+    /// `DATA_FORMAT | NUM_FORMAT << 6`. All generations have the same formats.
+    pub fn code(self, generation: Generation) -> Option<u32> {
+        Self::all(generation).find(|&(_, format)| format == self).map(|(code, _)| code)
     }
 
     /// A null descriptor has code 0, and a format without channels.
-    pub(crate) fn of_descriptor(code: u32) -> Result<Self, Problem> {
+    pub(crate) fn of_descriptor(code: u32, generation: Generation) -> Result<Self, Problem> {
         let null = (0, Self { widths: [0; 4], number: Uint });
-        let found = Self::all().chain([null]).find(|&(known, _)| known == code);
+        let found = Self::all(generation).chain([null]).find(|&(known, _)| known == code);
         found.map(|(_, format)| format).ok_or(Problem::Unsupported("the descriptor's format"))
     }
 
@@ -229,7 +243,7 @@ mod tests {
 
     #[test]
     fn every_format_stores_back_what_it_loads() {
-        for (code, format) in TexelFormat::all() {
+        for (code, format) in TexelFormat::all(Generation::Gfx11) {
             let original = &[0x35, 0x12, 0x49, 0x23].repeat(4)[..format.bytes()];
             let mut bytes = vec![0; format.bytes()];
             format.encode(format.decode(original), &mut bytes);

@@ -15,13 +15,15 @@ use descriptor::{Place, Sampler, View};
 use format::{Texel, TexelFormat};
 use sample::{Level, Request, Texture};
 use std::array;
-use wavec_isa::{Dim, Inst, Operand};
+use wavec_isa::{Dim, Errata, Features, Fields, Generation, Image, Inst, Operand};
 
 /// How the channels of a texel lie in registers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Packing {
     Words,
     Halves,
+    /// A 16-bit channel in each register.
+    LowHalves,
     /// One channel, in the upper half of a register.
     HighHalf,
 }
@@ -34,11 +36,17 @@ pub(crate) struct Channels {
 }
 
 impl Channels {
+    /// As a chip moves them that does not pack 16-bit channels.
+    pub fn unpacked(self) -> Self {
+        Self { packing: if self.packing == Packing::Halves { Packing::LowHalves } else { self.packing }, ..self }
+    }
+
     /// Each channel with its register and the part of it.
     fn places(self) -> impl Iterator<Item = (usize, u8, Part)> {
         ones(self.mask.into()).zip(0u8..).map(move |(channel, place)| match self.packing {
             Packing::Words => (channel, place, Part::Whole),
             Packing::Halves => (channel, place / 2, if place % 2 == 0 { Part::Low } else { Part::High }),
+            Packing::LowHalves => (channel, place, Part::Low),
             Packing::HighHalf => (channel, place, Part::High),
         })
     }
@@ -55,7 +63,11 @@ impl Channels {
     pub fn write(self, texel: Texel, format: TexelFormat, registers: Operand, lane: usize, wave: &mut Wave) {
         for (channel, word, part) in self.places() {
             let value = if part == Part::Whole { texel[channel] } else { format.narrow(texel[channel]) };
-            part.set(&mut wave.vgpr_mut(registers, word)[lane], value);
+            let part = if self.packing == Packing::LowHalves { Part::Whole } else { part };
+            part.set(
+                &mut wave.vgpr_mut(registers, word)[lane],
+                if self.packing == Packing::LowHalves { value & 0xffff } else { value },
+            );
         }
     }
 }
@@ -88,6 +100,7 @@ impl ImageAccess {
             ("msaa_load", _) => Self::LoadSamples,
             ("get_resinfo", _) => Self::Size,
             ("get_lod", _) => Self::LevelOfDetail,
+            ("atomic_add_flt", _) => Self::Atomic(Atomic::FloatAdd),
             (_, "atomic") => Self::Atomic(Atomic::named(words.next()?, 'u')?),
             (_, "sample") => Self::Sample(Suffixes::parse(words)?),
             (_, "gather4") => Self::Gather(Suffixes::parse(words)?),
@@ -104,7 +117,7 @@ impl ImageAccess {
         if exec == 0 {
             return Ok(());
         }
-        let Some(view) = View::new(wave.scalars(inst.src[0]))? else {
+        let Some(view) = View::new(wave.scalars(inst.src[0]), wave.chip.generation)? else {
             for word in 0..inst.dst[0].dwords() {
                 ones(exec).for_each(|lane| wave.vgpr_mut(inst.dst[0], word)[lane] = 0);
             }
@@ -112,6 +125,14 @@ impl ImageAccess {
         };
         let mask = if matches!(self, Self::Gather(_) | Self::LoadSamples) { 0xf } else { fields.dmask };
         let channels = Channels { mask, packing: if fields.d16 { Packing::Halves } else { Packing::Words } };
+        let channels = if wave.chip.supports(Features::PACKED_D16) { channels } else { channels.unpacked() };
+        if matches!(self, Self::Gather(_))
+            && fields.d16
+            && wave.is_prone_to(Errata::D16_GATHER)
+            && usize::from(inst.dst[0].code() - Operand::FIRST_VGPR) + 4 > wave.vgprs.len()
+        {
+            return Err(Problem::Illegal("four registers from a 16-bit gather's result are not all the wave's"));
+        }
         match self {
             Self::Atomic(atomic) => update(atomic, &view, inst, wave, memory),
             Self::Store { with_level } => ones(exec).try_for_each(|lane| {
@@ -137,7 +158,7 @@ impl ImageAccess {
         let address = || Address::new(inst, wave, lane);
         let load = |place| Ok(view.swizzle.apply(view.fetch(place, memory)?, view.format));
         let texture = || {
-            let sampler = Sampler::new(wave.scalars(inst.src[1]))?;
+            let sampler = Sampler::new(wave.scalars(inst.src[1]), wave.chip.generation)?;
             Ok(Texture {
                 view,
                 sampler: Sampler { unnormalized: sampler.unnormalized || inst.image().unorm, ..sampler },
@@ -159,7 +180,10 @@ impl ImageAccess {
                 Ok([width, height, depth.max(view.layers), view.levels])
             }
             Self::Sample(suffixes) => texture()?.sample(&request(suffixes, inst, wave, lane)),
-            Self::Gather(suffixes) => texture()?.gather(&request(suffixes, inst, wave, lane), channel),
+            Self::Gather(suffixes) => {
+                let is_shifted = view.format.is_integer() && wave.is_prone_to(Errata::INTEGER_GATHER);
+                texture()?.gather(&request(suffixes, inst, wave, lane), channel, is_shifted)
+            }
             Self::LevelOfDetail => {
                 let [clamped, raw] = texture()?.level_of_detail(&request(Suffixes::default(), inst, wave, lane));
                 Ok([clamped.min((view.levels - 1) as f32), raw, 0.0, 0.0].map(f32::to_bits))
@@ -169,10 +193,29 @@ impl ImageAccess {
     }
 }
 
+/// A GCN instruction with the shape and the address that its descriptor and its `da` bit give it.
+pub(crate) fn with_shape(inst: &Inst, wave: &Wave) -> Inst {
+    let [.., word] = wave.scalars::<4>(inst.src[0]);
+    let [plain, layered] = match descriptor::shape(word) {
+        None | Some(Dim::D1 | Dim::D1Array) => [Dim::D1, Dim::D1Array],
+        Some(Dim::D2 | Dim::D2Array) => [Dim::D2, Dim::D2Array],
+        Some(Dim::D2Msaa | Dim::D2MsaaArray) => [Dim::D2Msaa, Dim::D2MsaaArray],
+        Some(other) => [other; 2],
+    };
+    let fields = Image { dim: if inst.image().dim.is_layered() { layered } else { plain }, ..inst.image() };
+    let mut shaped = Inst { fields: Fields::Image(fields), ..*inst };
+    shaped.src[3] = inst.src[3].with_dwords(fields.address_dwords(inst.op));
+    shaped
+}
+
 /// Implicit gradients come from the registers of the quad's first three lanes, active or not.
 fn request(suffixes: Suffixes, inst: &Inst, wave: &Wave, lane: usize) -> Request {
     let of_lane = |lane| Address::new(inst, wave, lane).request(suffixes);
-    let request = of_lane(lane);
+    let mut request = of_lane(lane);
+    // Vulkan's rounding of layers is left to the code there.
+    if wave.chip.generation < Generation::Gfx11 {
+        request.layer = request.layer.floor();
+    }
     let Level::Implicit = request.level else { return request };
     let [origin, right, below] = [0, 1, 2].map(|corner| of_lane(lane / 4 * 4 + corner).position);
     let gradients = [right, below].map(|position| array::from_fn(|axis| position[axis] - origin[axis]));

@@ -80,10 +80,11 @@ impl Texture<'_> {
         Ok(self.reduce(&taps))
     }
 
-    /// One channel of the four texels that a linear filter would read.
-    pub fn gather(&self, request: &Request, channel: usize) -> Result<Texel, Problem> {
+    /// One channel of the four texels that a linear filter would read. If `is_shifted`, the first is the one
+    /// that a nearest filter would read.
+    pub fn gather(&self, request: &Request, channel: usize, is_shifted: bool) -> Result<Texel, Problem> {
         let (level, _) = self.levels(self.level_of_detail(request)[0]);
-        let ([x, y, z], _) = self.footprint(request, level, true);
+        let ([x, y, z], _) = self.footprint(request, level, !is_shifted);
         let mut values = [0; 4];
         for (value, corner) in values.iter_mut().zip([[x, y + 1, z], [x + 1, y + 1, z], [x + 1, y, z], [x, y, z]]) {
             *value = self.tap(request, level, corner)?[channel];

@@ -24,13 +24,36 @@ pub(super) fn is_transcendental(stem: &str) -> bool {
     transcendental(stem).is_some()
 }
 
+/// The kernel of `v_{name}` if that is a sine or a cosine, on a chip that takes angles past 256 turns for zero.
+pub(super) fn narrow_sine(name: &str) -> Option<Kernel> {
+    fn reach(turns: f64) -> f64 {
+        if turns.is_finite() && turns.abs() > 256.0 { 0.0 } else { turns }
+    }
+    let (stem, suffix) = name.split_once('_')?;
+    let function: fn(f64) -> f64 = match stem {
+        "sin" => |turns| sine_of_turns(reach(turns)),
+        "cos" => |turns| sine_of_turns(reach(turns) % 1.0 + 0.25),
+        _ => return None,
+    };
+    Some(if suffix == "f16" { approximation::<f16>(function) } else { approximation::<f32>(function) })
+}
+
+fn approximation<F: Float + Value>(function: fn(f64) -> f64) -> Kernel {
+    // In single precision the unit has no denormals, whatever the mode.
+    let flush = |value: F| if F::BITS == 32 { value.flushed() } else { value };
+    kernel(move |a: F, Inexact(seed)| {
+        flush(approximate(function(flush(a).wide()), seed.map(|seed| seed.rotate_left(32) ^ a.bits())))
+    })
+}
+
+/// The product is rounded and flushed before the addition.
+pub(super) fn unfused<F: Float>(a: F, b: F, c: F, mode: Round) -> F {
+    a.times(b, mode).flushed().plus(c, mode)
+}
+
 fn any_width<F: Float + Value>(stem: &str) -> Option<Kernel> {
     if let Some(function) = transcendental(stem) {
-        // In single precision the unit has no denormals, whatever the mode.
-        let flush = |value: F| if F::BITS == 32 { value.flushed() } else { value };
-        return Some(kernel(move |a: F, Inexact(seed)| {
-            flush(approximate(function(flush(a).wide()), seed.map(|seed| seed.rotate_left(32) ^ a.bits())))
-        }));
+        return Some(approximation::<F>(function));
     }
     let exact = |function: fn(f64) -> f64| kernel(move |a: F| F::nearest(function(a.wide())));
     Some(match stem {
@@ -39,6 +62,13 @@ fn any_width<F: Float + Value>(stem: &str) -> Option<Kernel> {
         "subrev" => kernel(|a: F, b: F, mode| b.plus(a.negated(), mode)),
         "mul" => kernel(F::times),
         "fma" | "fmac" | "fmaak" | "fmamk" => kernel(F::fused),
+        "mad" | "mac" | "madak" | "madmk" => kernel(unfused::<F>),
+        "minimum" => kernel(minimum::<F>),
+        "maximum" => kernel(maximum::<F>),
+        "minimum3" => kernel(|a: F, b: F, c: F| minimum(minimum(a, b), c)),
+        "maximum3" => kernel(|a: F, b: F, c: F| maximum(maximum(a, b), c)),
+        "minimummaximum" => kernel(|a: F, b: F, c: F| maximum(minimum(a, b), c)),
+        "maximumminimum" => kernel(|a: F, b: F, c: F| minimum(maximum(a, b), c)),
         "min" => kernel(|a: F, b: F, Ieee(ieee)| min(a, b, ieee)),
         "max" => kernel(|a: F, b: F, Ieee(ieee)| max(a, b, ieee)),
         "min3" => kernel(|a: F, b: F, c: F, Ieee(ieee)| min(min(a, b, ieee), c, ieee)),
@@ -67,6 +97,11 @@ fn single_only(stem: &str) -> Option<Kernel> {
         "fma_dx9_zero" | "fmac_dx9_zero" => {
             kernel(|a: f32, b: f32, c: f32, mode| if a == 0.0 || b == 0.0 { c } else { a.fused(b, c, mode) })
         }
+        "mad_legacy" | "mac_legacy" => {
+            kernel(|a: f32, b: f32, c: f32, mode| if a == 0.0 || b == 0.0 { c } else { unfused(a, b, c, mode) })
+        }
+        "min_legacy" => kernel(|a: f32, b: f32| if a < b { a } else { b }),
+        "max_legacy" => kernel(|a: f32, b: f32| if a > b { a } else { b }),
         "cubeid" => cube(0),
         "cubesc" => cube(1),
         "cubetc" => cube(2),
@@ -127,6 +162,16 @@ fn min<F: Float>(a: F, b: F, ieee: bool) -> F {
 
 fn max<F: Float>(a: F, b: F, ieee: bool) -> F {
     signalled(a, b, ieee).unwrap_or(a.larger(b))
+}
+
+/// Any NaN wins, and comes out quiet.
+fn minimum<F: Float>(a: F, b: F) -> F {
+    let nan = [a, b].into_iter().find(|value| value.wide().is_nan());
+    nan.map_or(a.smaller(b), |nan| F::with_bits(nan.bits() | F::QUIET))
+}
+
+fn maximum<F: Float>(a: F, b: F) -> F {
+    minimum(a.negated(), b.negated()).negated()
 }
 
 fn median<F: Float>(a: F, b: F, c: F, Ieee(ieee): Ieee) -> F {

@@ -3,10 +3,11 @@
 use super::cross_lane;
 use super::float::Float;
 use super::kernel::{Column, Inputs, Kernel, Outputs, PASS, Type, Value};
+use crate::bits::{field, signed_field};
 use crate::constants::Wide;
-use crate::wave::{Mode, Wave};
+use crate::wave::{Mode, Register, Wave};
 use half::f16;
-use wavec_isa::{Dpp, Operand};
+use wavec_isa::{Dpp, Operand, Select};
 
 /// One value that a kernel reads.
 #[derive(Clone, Copy)]
@@ -15,6 +16,8 @@ pub(super) struct Source {
     pub kind: Type,
     /// A 16-bit value is bits 16 to 31 of the operand.
     pub high: bool,
+    /// What SDWA selects.
+    pub part: Select,
     pub abs: bool,
     pub neg: bool,
     /// The kernel takes this 16-bit float as a 32-bit one.
@@ -27,8 +30,14 @@ pub(super) struct Lanewise {
     pub kernel: Kernel,
     pub sources: Vec<Source>,
     pub result: Operand,
-    /// Where the kernel's flags go.
-    pub mask: Operand,
+    /// The part of a register that a result of up to 32 bits goes to.
+    pub part: Select,
+    /// The rest of that register stays as it was, instead of being filled.
+    pub preserve: bool,
+    /// Where the kernel's flags go. Only `v_cmpx` of GCN has a second place.
+    pub masks: [Operand; 2],
+    /// Whether denormals are kept, for the opcodes that ignore the mode.
+    pub keeps_denormals: Option<bool>,
     pub literal: u32,
     pub clamp: bool,
     pub omod: u8,
@@ -49,6 +58,8 @@ impl Latches {
 /// Runs one operation, or two that both read their sources before either writes.
 pub(super) fn run(operations: &[Lanewise], wave: &mut Wave, latches: &mut Latches) {
     let (exec, first) = (wave.exec(), &operations[0]);
+    let across_passes = first.sources.iter().find(|source| source.dpp.is_some_and(cross_lane::crosses_rows));
+    let whole = across_passes.map(|source| Box::new(*wave.vgpr(source.operand, 0)));
     let mut flags = 0;
     for start in (0..wave.lanes).step_by(PASS) {
         let mut enabled = (exec >> start) as u32;
@@ -56,7 +67,7 @@ pub(super) fn run(operations: &[Lanewise], wave: &mut Wave, latches: &mut Latche
             continue;
         }
         for (operation, outputs) in operations.iter().zip(&mut latches.outputs) {
-            enabled &= operation.compute(wave, start, &mut latches.inputs, outputs);
+            enabled &= operation.compute(wave, start, whole.as_deref(), &mut latches.inputs, outputs);
         }
         for (operation, outputs) in operations.iter().zip(&latches.outputs) {
             operation.commit(wave, start, enabled, &outputs.values);
@@ -67,8 +78,18 @@ pub(super) fn run(operations: &[Lanewise], wave: &mut Wave, latches: &mut Latche
         }
     }
     if first.kernel.flag {
-        wave.set_mask(first.mask, flags);
+        first.masks.into_iter().for_each(|mask| wave.set_mask(mask, flags));
     }
+}
+
+/// Runs an operation on scalar sources, or one for each half of a word. Returns the word and the flag.
+pub(super) fn run_once(operations: &[Lanewise], wave: &Wave, latches: &mut Latches) -> (u32, bool) {
+    let Latches { inputs, outputs: [outputs, _] } = latches;
+    let word = operations.iter().fold(0, |word, operation| {
+        operation.compute(wave, 0, None, inputs, outputs);
+        word | outputs.values.low[0] << operation.part.offset()
+    });
+    (word, outputs.flags[0])
 }
 
 /// Each lane's bit in a mask. A table lets loops that test masks vectorize without variable shifts.
@@ -82,37 +103,49 @@ const LANE_BITS: [u32; PASS] = {
 };
 
 impl Lanewise {
-    /// Computes the pass from lane `start`. Returns the lanes that DPP leaves enabled.
-    fn compute(&self, wave: &Wave, start: usize, inputs: &mut Inputs, outputs: &mut Outputs) -> u32 {
-        let mut enabled = u32::MAX;
+    /// Computes the pass from lane `start`. Returns the lanes that DPP leaves enabled. If DPP reaches across
+    /// passes, `whole` is its source as the instruction found it.
+    fn compute(
+        &self,
+        wave: &Wave,
+        start: usize,
+        whole: Option<&Register>,
+        inputs: &mut Inputs,
+        outputs: &mut Outputs,
+    ) -> u32 {
+        let (mut enabled, mut mode) = (u32::MAX, wave.mode);
+        if let Some(keeps) = self.keeps_denormals {
+            mode.set_field(4, 4, if keeps { 0xf } else { 0 });
+        }
         for (source, column) in self.sources.iter().zip(&mut inputs.sources) {
             source.fetch(wave, start, self.literal, column);
             if let Some(dpp) = source.dpp {
-                enabled = cross_lane::apply_dpp(dpp, wave.exec(), start, &mut column.low);
+                enabled = cross_lane::apply_dpp(dpp, wave.exec(), start, whole, &mut column.low);
             }
-            source.modify(column, !self.kernel.keeps_denormals, wave.mode);
+            source.modify(column, !self.kernel.keeps_denormals, mode);
         }
         let result = self.kernel.value.unwrap_or(Type::Mask);
         inputs.round = wave.mode.round(if result.is_float() { result.bits() } else { 32 });
         (inputs.clamp, inputs.ieee, inputs.first_lane) = (self.clamp, wave.mode.ieee(), start as u32);
         (self.kernel.run)(inputs, outputs);
         match result {
-            Type::Float16 => self.finish::<f16>(&mut outputs.values, wave.mode),
-            Type::Float32 => self.finish::<f32>(&mut outputs.values, wave.mode),
-            Type::Float64 => self.finish::<f64>(&mut outputs.values, wave.mode),
+            Type::Float16 => self.finish::<f16>(&mut outputs.values, wave.mode, mode),
+            Type::Float32 => self.finish::<f32>(&mut outputs.values, wave.mode, mode),
+            Type::Float64 => self.finish::<f64>(&mut outputs.values, wave.mode, mode),
             _ => {}
         }
         enabled
     }
 
-    fn finish<F: Float + Value>(&self, values: &mut Column, mode: Mode) {
+    /// `own` is the mode with the opcode's own way with denormals.
+    fn finish<F: Float + Value>(&self, values: &mut Column, mode: Mode, own: Mode) {
         // Hardware ignores output scaling where it would break IEEE's rules.
-        if !mode.keeps_denormal_results(F::BITS) {
-            if self.omod != 0 && !mode.ieee() {
-                let factor = F::nearest([2.0, 4.0, 0.5][usize::from(self.omod) - 1]);
-                let scaled = |value: F| value.times(factor, mode.round(F::BITS)).flushed();
-                update(values, |value: F| F::nearest(scaled(value).wide() + 0.0));
-            }
+        if self.omod != 0 && !mode.keeps_denormal_results(F::BITS) && !mode.ieee() {
+            let factor = F::nearest([2.0, 4.0, 0.5][usize::from(self.omod) - 1]);
+            let scaled = |value: F| value.times(factor, mode.round(F::BITS)).flushed();
+            update(values, |value: F| F::nearest(scaled(value).wide() + 0.0));
+        }
+        if !own.keeps_denormal_results(F::BITS) {
             update(values, F::flushed);
         }
         if self.clamp {
@@ -126,20 +159,25 @@ impl Lanewise {
 
     fn commit(&self, wave: &mut Wave, start: usize, enabled: u32, values: &Column) {
         let Some(kind) = self.kernel.value else { return };
-        let mut write = |word: u8, values: &[u32; PASS], bits: u32, shift: u32| {
+        let mut write = |word: u8, values: &[u32; PASS], bits: u32| {
             let register = &mut wave.vgpr_mut(self.result, word)[start..start + PASS];
             for ((old, value), bit) in register.iter_mut().zip(values).zip(LANE_BITS) {
-                let written = if enabled & bit != 0 { bits << shift } else { 0 };
-                *old = *old & !written | (value << shift) & written;
+                let written = if enabled & bit != 0 { bits } else { 0 };
+                *old = *old & !written | value & written;
             }
         };
-        match kind.bits() {
-            16 => write(0, &values.low, 0xffff, if self.result.is_high_half() { 16 } else { 0 }),
-            32 => write(0, &values.low, u32::MAX, 0),
-            _ => {
-                write(0, &values.low, u32::MAX, 0);
-                write(1, &values.high, u32::MAX, 0);
-            }
+        let (at, width) = (self.part.offset(), self.part.bits());
+        if self.part == Select::Dword {
+            write(0, &values.low, u32::MAX);
+        } else {
+            let extended = |value| {
+                if self.part.is_signed() { signed_field(value, 0, width) as u32 } else { field(value, 0, width) }
+            };
+            let bits = if self.preserve { field(u32::MAX, 0, width) << at } else { u32::MAX };
+            write(0, &values.low.map(|value| extended(value) << at), bits);
+        }
+        if kind.bits() == 64 {
+            write(1, &values.high, u32::MAX);
         }
     }
 }
@@ -180,6 +218,12 @@ impl Source {
 
     fn modify(&self, column: &mut Column, may_flush: bool, mode: Mode) {
         let bits = self.kind.bits();
+        let (at, width) = (self.part.offset(), self.part.bits());
+        match self.part {
+            Select::Dword => {}
+            part if part.is_signed() => update(column, |word: u32| signed_field(word, at, width) as u32),
+            _ => update(column, |word: u32| field(word, at, width)),
+        }
         if self.high {
             update(column, |word: u32| word >> 16);
         }

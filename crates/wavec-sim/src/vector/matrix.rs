@@ -3,6 +3,9 @@
 //! Lane n of each row of 16 lanes holds row n of A and column n of B. In C and D a lane holds its
 //! column, with the matrix's rows dealt out in turn to the rows of lanes. Each row of lanes computes
 //! from its own copy of A and B, so a missing copy gives a wrong result.
+//!
+//! GFX12 has one copy: the rows of lanes each hold a share of row n of A and of column n of B, and neighbouring rows
+//! of C and D.
 
 use super::bit;
 use super::float::Float;
@@ -10,7 +13,6 @@ use super::integer_ops::part;
 use crate::constants;
 use crate::wave::Wave;
 use half::{bf16, f16};
-use std::array;
 use wavec_isa::Inst;
 
 const SIZE: usize = 16;
@@ -69,17 +71,25 @@ impl Element {
 pub(super) struct Matrix {
     factor: Element,
     sum: Element,
+    /// How many products make a sum.
+    depth: usize,
+    is_compact: bool,
 }
 
 impl Matrix {
     pub fn named(name: &str) -> Option<Self> {
-        let (sum, factor) = name.strip_prefix("wmma_")?.split_once("_16x16x16_")?;
-        Some(Self { factor: Element::named(factor)?, sum: Element::named(sum)? })
+        let (sum, rest) = name.strip_prefix("wmma_")?.split_once("_16x16x")?;
+        let (depth, factor) = rest.trim_end_matches("_compact").split_once('_')?;
+        let (depth, factor, sum) = (depth.parse().ok()?, Element::named(factor)?, Element::named(sum)?);
+        Some(Self { factor, sum, depth, is_compact: depth > SIZE || name.ends_with("_compact") })
     }
 
     /// Writes every lane, whatever exec holds.
     pub fn run(&self, inst: &Inst, wave: &mut Wave) {
         let [a, b] = [0, 1].map(|source| self.factors(inst, source, wave));
+        if self.is_compact {
+            return self.run_compact(&a, &b, inst, wave);
+        }
         let rows_per_register = wave.lanes / SIZE;
         let half = u32::from(self.sum.bits() == 16 && bit(inst.modifiers().op_sel, 2));
         let written = (u32::MAX >> (32 - self.sum.bits())) << (16 * half);
@@ -101,8 +111,25 @@ impl Matrix {
         }
     }
 
+    fn run_compact(&self, a: &[Vec<f64>], b: &[Vec<f64>], inst: &Inst, wave: &mut Wave) {
+        let (per_lane, per_word) = (SIZE * SIZE / wave.lanes, 32 / self.sum.bits() as usize);
+        let element = |lane: usize, index: usize| {
+            let (row, half) = ([0, 8, 4, 12][lane / SIZE] + index, (index % per_word) as u32);
+            let products: f64 = a[row].iter().zip(&b[lane]).map(|(a, b)| a * b).sum();
+            let sum = products + self.addend(inst, wave, (index / per_word) as u8, lane, half);
+            self.sum.encode(sum, inst.modifiers().clamp) << (16 * half)
+        };
+        let word = |register: usize, lane| (0..per_word).map(|half| element(lane, register * per_word + half)).sum();
+        let registers: Vec<Vec<u32>> = (0..per_lane / per_word)
+            .map(|register| (0..wave.lanes).map(|lane| word(register, lane)).collect())
+            .collect();
+        for (register, values) in (0..).zip(registers) {
+            wave.vgpr_mut(inst.dst[0], register)[..values.len()].copy_from_slice(&values);
+        }
+    }
+
     /// Each lane's row of A or column of B.
-    fn factors(&self, inst: &Inst, source: usize, wave: &Wave) -> Vec<[f64; SIZE]> {
+    fn factors(&self, inst: &Inst, source: usize, wave: &Wave) -> Vec<Vec<f64>> {
         let (modifiers, per_word) = (inst.modifiers(), 32 / self.factor.bits() as usize);
         let negated = [modifiers.neg, modifiers.abs].map(|mask| bit(mask, source));
         let element = |lane: usize, index: usize| {
@@ -111,7 +138,13 @@ impl Matrix {
             let value = self.factor.get(word, (index % per_word) as u32, negated[0]);
             if self.factor.bits() == 16 && negated[index % 2] { -value } else { value }
         };
-        (0..wave.lanes).map(|lane| array::from_fn(|index| element(lane, index))).collect()
+        // A and B are shared out alike, so the order of the products does not matter.
+        let share = (self.depth * SIZE / wave.lanes).max(per_word);
+        let gathered = |lane: usize, index: usize| match self.is_compact {
+            true => element(index / share * SIZE + lane % SIZE, index % share),
+            false => element(lane, index),
+        };
+        (0..wave.lanes).map(|lane| (0..self.depth).map(|index| gathered(lane, index)).collect()).collect()
     }
 
     fn addend(&self, inst: &Inst, wave: &Wave, register: u8, lane: usize, half: u32) -> f64 {

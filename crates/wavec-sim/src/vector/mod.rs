@@ -13,6 +13,7 @@ mod kernel;
 mod lanewise;
 mod matrix;
 
+pub(crate) use cross_lane::crosses_rows;
 pub(crate) use float_ops::cube_face;
 pub(crate) use lanewise::Latches;
 
@@ -24,7 +25,7 @@ use half::{bf16, f16};
 use kernel::{Kernel, Type, kernel};
 use lanewise::{Lanewise, Source};
 use matrix::Matrix;
-use wavec_isa::{Dpp, Inst, Modifiers, Operand};
+use wavec_isa::{Chip, Dpp, Errata, Format, Generation, Inst, Modifiers, Op, Operand, Select};
 
 /// What a VALU instruction does.
 pub(crate) struct Valu(Work);
@@ -34,16 +35,37 @@ enum Work {
     Lanewise(Vec<Lanewise>),
     CrossLane(CrossLane),
     Matrix(Matrix),
+    Uniform(Uniform),
+}
+
+/// A kernel on scalar registers: the SALU's float arithmetic, and the VALU's scalar transcendentals.
+pub(crate) struct Uniform(Vec<Lanewise>);
+
+impl Uniform {
+    /// The meaning of `s_{name}`, which is that of `v_{name}`.
+    pub fn new(name: &str, inst: &Inst, chip: &Chip) -> Option<Self> {
+        let mut operations = Binder::new(inst, chip).bind(&name.replace("cvt_hi_", "cvt_"))?;
+        operations[0].sources[0].high = name.starts_with("cvt_hi_");
+        Some(Self(operations))
+    }
+
+    pub fn run(&self, wave: &mut Wave, latches: &mut Latches) {
+        match lanewise::run_once(&self.0, wave, latches) {
+            (_, flag) if self.0[0].kernel.flag => wave.scc = flag,
+            (word, _) => wave.set_scalar(self.0[0].result, word.into()),
+        }
+    }
 }
 
 impl Valu {
     /// The meaning of `v_{name}`.
-    pub fn new(name: &str, inst: &Inst) -> Option<Self> {
+    pub fn new(name: &str, inst: &Inst, chip: &Chip) -> Option<Self> {
         let work = match name {
             "nop" | "pipeflush" => Some(Work::Nothing),
+            _ if let Some(name) = name.strip_prefix("s_") => Uniform::new(name, inst, chip).map(Work::Uniform),
             _ => (CrossLane::named(name).map(Work::CrossLane))
                 .or_else(|| Matrix::named(name).map(Work::Matrix))
-                .or_else(|| Binder::new(inst).bind(name).map(Work::Lanewise)),
+                .or_else(|| Binder::new(inst, chip).bind(name).map(Work::Lanewise)),
         };
         work.map(Self)
     }
@@ -62,7 +84,7 @@ impl Valu {
 
     /// The operand that is written as one bit per lane, if any.
     pub fn mask_result(&self) -> Option<Operand> {
-        self.operations().iter().find(|operation| operation.kernel.flag).map(|operation| operation.mask)
+        self.operations().iter().find(|operation| operation.kernel.flag).map(|operation| operation.masks[0])
     }
 
     /// The operands that are read as numbers.
@@ -73,7 +95,7 @@ impl Valu {
     /// The operands that only a vector register can be, although their fields can name others.
     pub fn vector_operands(&self, inst: &Inst) -> Vec<Operand> {
         match &self.0 {
-            Work::Nothing | Work::CrossLane(CrossLane::Write) => Vec::new(),
+            Work::Nothing | Work::Uniform(_) | Work::CrossLane(CrossLane::Write) => Vec::new(),
             Work::Lanewise(all) => all.iter().filter_map(|one| one.kernel.value.map(|_| one.result)).collect(),
             Work::CrossLane(_) => inst.src[..1].into(),
             Work::Matrix(_) => inst.src[..2].into(),
@@ -99,6 +121,7 @@ impl Valu {
             Work::Lanewise(operations) => lanewise::run(operations, wave, latches),
             Work::CrossLane(operation) => operation.run(inst, wave),
             Work::Matrix(matrix) => matrix.run(inst, wave),
+            Work::Uniform(operation) => operation.run(wave, latches),
         }
     }
 }
@@ -110,6 +133,10 @@ pub(crate) fn is_transcendental(name: &str) -> bool {
 
 fn bit(mask: u8, index: usize) -> bool {
     mask >> index & 1 != 0
+}
+
+fn half_of(result: Operand) -> Select {
+    if result.is_high_half() { Select::Word1 } else { Select::Word0 }
 }
 
 fn find_kernel(name: &str) -> Option<Kernel> {
@@ -124,12 +151,13 @@ fn find_kernel(name: &str) -> Option<Kernel> {
 /// Binds kernels to the operands of one instruction.
 struct Binder<'a> {
     inst: &'a Inst,
+    chip: &'a Chip,
     modifiers: Modifiers,
 }
 
 impl<'a> Binder<'a> {
-    fn new(inst: &'a Inst) -> Self {
-        Self { inst, modifiers: inst.modifiers() }
+    fn new(inst: &'a Inst, chip: &'a Chip) -> Self {
+        Self { inst, chip, modifiers: inst.modifiers() }
     }
 
     fn bind(&self, name: &str) -> Option<Vec<Lanewise>> {
@@ -139,7 +167,7 @@ impl<'a> Binder<'a> {
             let half = |index: usize| {
                 let kernel = convert::find_half(name)?;
                 let source = self.source(index, kernel.sources[0]);
-                Some(self.operation(kernel, vec![source], halves[index]))
+                Some(self.half(kernel, vec![source], halves[index]))
             };
             return (0..2).map(half).collect();
         }
@@ -152,8 +180,11 @@ impl<'a> Binder<'a> {
             ("fma", "mix_f32") => Some(vec![self.mixed(kernel(f32::fused), result)]),
             ("fma", "mixlo_f16") => Some(vec![self.mixed(kernel(fma_to_half), halves[0])]),
             ("fma", "mixhi_f16") => Some(vec![self.mixed(kernel(fma_to_half), halves[1])]),
+            ("mad", "mix_f32") => Some(vec![self.mixed(kernel(float_ops::unfused::<f32>), result)]),
+            ("mad", "mixlo_f16") => Some(vec![self.mixed(kernel(mad_to_half), halves[0])]),
+            ("mad", "mixhi_f16") => Some(vec![self.mixed(kernel(mad_to_half), halves[1])]),
             ("interp", _) => Some(vec![self.interpolation(name)?]),
-            ("dot4" | "dot8", _) => Some(vec![self.integer_dot(name)?]),
+            ("dot4" | "dot4c" | "dot8", _) | ("dot2", "i32_i16" | "u32_u16") => Some(vec![self.integer_dot(name)?]),
             ("dot2" | "dot2acc", _) => Some(vec![self.float_dot(name)?]),
             _ => Some(vec![self.plain(name)?]),
         }
@@ -162,7 +193,8 @@ impl<'a> Binder<'a> {
     fn source(&self, index: usize, kind: Type) -> Source {
         let (operand, Modifiers { neg, abs, dpp, .. }) = (self.inst.src[index], self.modifiers);
         let (high, dpp) = (operand.is_high_half(), dpp.filter(|_| index == 0));
-        Source { operand, kind, high, abs: bit(abs, index), neg: bit(neg, index), widened: false, dpp }
+        let part = self.modifiers.sdwa.and_then(|sdwa| sdwa.src.get(index).copied()).unwrap_or_default();
+        Source { operand, kind, high, part, abs: bit(abs, index), neg: bit(neg, index), widened: false, dpp }
     }
 
     /// What the low or the high half of a VOP3P instruction reads of a source.
@@ -173,13 +205,50 @@ impl<'a> Binder<'a> {
     }
 
     fn operation(&self, kernel: Kernel, sources: Vec<Source>, result: Operand) -> Lanewise {
-        let mask = self.inst.dst[usize::from(kernel.value.is_some())];
-        let Modifiers { clamp, omod, .. } = self.modifiers;
-        Lanewise { kernel, sources, result, mask, literal: self.inst.literal, clamp, omod }
+        let masks = if kernel.value.is_some() { [self.inst.dst[1], Operand::NONE] } else { self.inst.dst };
+        let Modifiers { clamp, omod, sdwa, .. } = self.modifiers;
+        let (part, preserve) = match sdwa {
+            Some(sdwa) => (sdwa.dst, sdwa.preserve),
+            None if kernel.value.is_none_or(|kind| kind.bits() > 16) => (Select::Dword, false),
+            None => (half_of(result), self.keeps_other_half()),
+        };
+        let (literal, keeps_denormals) = (self.inst.literal, self.keeps_denormals(&kernel));
+        Lanewise { kernel, sources, result, part, preserve, masks, keeps_denormals, literal, clamp, omod }
+    }
+
+    /// One of two operations that each give half of the result.
+    fn half(&self, kernel: Kernel, sources: Vec<Source>, result: Operand) -> Lanewise {
+        Lanewise { part: half_of(result), preserve: true, ..self.operation(kernel, sources, result) }
+    }
+
+    /// Whether a 16-bit result leaves the rest of its register alone. If not, that is zeroed.
+    fn keeps_other_half(&self) -> bool {
+        let op = self.inst.op;
+        match self.chip.generation {
+            Generation::Gfx6 | Generation::Gfx7 | Generation::Gfx8 => false,
+            // The opcodes that GFX9 added or renumbered do, and those that multiply and add.
+            Generation::Gfx9 => {
+                !matches!(op.info().encoding(Generation::Gfx9), Format::Vop1 | Format::Vop2)
+                    || matches!(op, Op::v_mac_f16 | Op::v_madak_f16 | Op::v_madmk_f16)
+            }
+            _ => true,
+        }
+    }
+
+    /// `None` for the opcodes that follow the mode.
+    fn keeps_denormals(&self, kernel: &Kernel) -> Option<bool> {
+        match self.inst.op.name().split('_').nth(1).filter(|_| kernel.value.is_some_and(Type::is_float))? {
+            "mad" | "mac" | "madak" | "madmk" => Some(false),
+            "min" | "max" | "min3" | "max3" | "med3" => {
+                self.chip.errata.contains(Errata::MIN_MAX_KEEP_DENORMALS).then_some(true)
+            }
+            _ => None,
+        }
     }
 
     fn plain(&self, name: &str) -> Option<Lanewise> {
-        let kernel = find_kernel(name)?;
+        let narrow = self.chip.errata.contains(Errata::NARROW_SINE).then(|| float_ops::narrow_sine(name));
+        let kernel = narrow.flatten().or_else(|| find_kernel(name))?;
         let mut sources: Vec<_> = kernel.sources.iter().enumerate().map(|(at, &kind)| self.source(at, kind)).collect();
         // Hardware swaps the sources of reversed integer opcodes before DPP (Mesa's README-ISA.md).
         if name.contains("rev_") && sources.len() > 1 && !sources[0].kind.is_float() {
@@ -202,7 +271,7 @@ impl<'a> Binder<'a> {
             _ => self.packed_source(index, kind, high),
         });
         let sources = sources.collect();
-        Some(self.operation(kernel, sources, half))
+        Some(self.half(kernel, sources, half))
     }
 
     /// A half of a packed source outside VOP3P, where an inline constant fills both halves.
@@ -248,6 +317,10 @@ impl<'a> Binder<'a> {
         let kernel = match name {
             "dot4_i32_iu8" => integer_ops::dot_product(8, signs),
             "dot8_i32_iu4" => integer_ops::dot_product(4, signs),
+            "dot2_i32_i16" => integer_ops::dot_product(16, Some([true; 2])),
+            "dot2_u32_u16" => integer_ops::dot_product(16, None),
+            "dot4_i32_i8" | "dot4c_i32_i8" => integer_ops::dot_product(8, Some([true; 2])),
+            "dot8_i32_i4" => integer_ops::dot_product(4, Some([true; 2])),
             "dot4_u32_u8" => integer_ops::dot_product(8, None),
             "dot8_u32_u4" => integer_ops::dot_product(4, None),
             _ => return None,
@@ -283,6 +356,10 @@ impl<'a> Binder<'a> {
         }
         Some(Lanewise { clamp: false, omod: 0, ..self.operation(kernel, sources, self.inst.dst[0]) })
     }
+}
+
+fn mad_to_half(a: f32, b: f32, c: f32, mode: Round) -> f16 {
+    f16::rounded(float_ops::unfused(a, b, c, mode).wide(), mode)
 }
 
 fn fma_to_half(a: f32, b: f32, c: f32, mode: Round) -> f16 {
