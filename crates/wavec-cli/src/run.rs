@@ -118,9 +118,9 @@ pub fn user_sgpr(sgpr: abi::UserSgpr) -> UserSgpr {
         abi::UserSgpr::MainAddress(word) => UserSgpr::MainAddress(word),
         abi::UserSgpr::EpilogAddress(word) => UserSgpr::EpilogAddress(word),
         abi::UserSgpr::RayDispatch(word) => UserSgpr::RayDispatch(word),
-        abi::UserSgpr::ScratchAddress(_) | abi::UserSgpr::ScratchDescriptor(_) | abi::UserSgpr::KernelArguments(_) => {
-            UserSgpr::Unused
-        }
+        abi::UserSgpr::ScratchAddress(word) => UserSgpr::ScratchAddress(word),
+        abi::UserSgpr::ScratchDescriptor(word) => UserSgpr::ScratchDescriptor(word),
+        abi::UserSgpr::KernelArguments(_) => UserSgpr::Unused,
     }
 }
 

@@ -3,14 +3,14 @@
 use crate::interpret::Data;
 use crate::program::{EXTENT, Program};
 use std::error::Error;
-use wavec::Shader;
 use wavec::abi::{self, UserSgpr};
+use wavec::{Generation, Shader};
 use wavec_sim::{ColorTarget, Dispatch, Draw, Framebuffer, Launch, Memory, Number, POISON, TexelFormat};
 
-const SHORT_ADDRESSES: u64 = 0xffff_8000_0000_0000;
-const SET: u64 = SHORT_ADDRESSES + 0x1000;
-const SET_TABLE: u64 = SHORT_ADDRESSES + 0x2000;
-const PUSH: u64 = SHORT_ADDRESSES + 0x3000;
+/// Short addresses.
+const SET: u64 = 0x1000;
+const SET_TABLE: u64 = 0x2000;
+const PUSH: u64 = 0x3000;
 /// Soon after its start the code crosses a multiple of 4 GiB, so that addresses in it need their carries.
 const CODE: u64 = (1 << 36) - 0x400;
 const INPUT: u64 = 2 << 36;
@@ -23,7 +23,6 @@ const RING: u64 = 8 << 36;
 const COLORS: u64 = 9 << 36;
 /// Where the vertex shader finds the attribute ring's descriptor in its table.
 const RING_ENTRY: u64 = 160;
-const RAW_BUFFER: u32 = 0x3001_6fac;
 const CHANNELS_IN_ORDER: u32 = 0o7654;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -49,11 +48,19 @@ impl<'a> Device<'a> {
     pub fn new(program: &'a Program, shader: &'a Shader, data: Data, adversary: u64) -> Outcome<Self> {
         let Data { input, push, output, colors } = data;
         let mut memory = Memory::default();
-        let descriptor = |address: u64, size: usize| [address as u32, (address >> 32) as u32, size as u32, RAW_BUFFER];
-        memory
-            .map_read_only(SET, bytes([descriptor(INPUT, input.len()), descriptor(OUTPUT, output.len())].concat()))?;
-        memory.map_read_only(SET_TABLE, bytes([SET as u32]))?;
-        memory.map_read_only(PUSH, bytes(push.iter().copied()))?;
+        let (window, raw_buffer) = match shader.chip.generation {
+            generation if generation < Generation::Gfx9 => (0, 0x2_7fac),
+            Generation::Gfx9 => (0xffff_8000 << 32, 0x2_7fac),
+            Generation::Gfx10 | Generation::Gfx10_3 => (0xffff_8000 << 32, 0x3101_6fac),
+            _ => (0xffff_8000 << 32, 0x3001_6fac),
+        };
+        let descriptor = |address: u64, size: usize| [address as u32, (address >> 32) as u32, size as u32, raw_buffer];
+        memory.map_read_only(
+            window + SET,
+            bytes([descriptor(INPUT, input.len()), descriptor(OUTPUT, output.len())].concat()),
+        )?;
+        memory.map_read_only(window + SET_TABLE, bytes([SET as u32]))?;
+        memory.map_read_only(window + PUSH, bytes(push.iter().copied()))?;
         memory.map_read_only(CODE, shader.code.clone())?;
         memory.map_read_only(INPUT, input)?;
         memory.map(OUTPUT, output)?;
@@ -73,6 +80,7 @@ impl<'a> Device<'a> {
             UserSgpr::PushAddress => PUSH as u32,
             UserSgpr::Push(offset) => self.push[offset as usize / 4],
             UserSgpr::RayDispatch(word) => (DISPATCH >> (32 * word)) as u32,
+            UserSgpr::ScratchAddress(word) => (wavec_sim::SCRATCH_ADDRESS >> (32 * word)) as u32,
             UserSgpr::BaseVertex => 0,
             _ => POISON,
         };
