@@ -30,6 +30,7 @@ enum {
 
     COMPUTE_USER_DATA_0 = 0xb900,
     GS_USER_DATA_0 = 0xb230,
+    VS_USER_DATA_0 = 0xb130,
     PS_USER_DATA_0 = 0xb030,
     MAX_USER_SGPRS = 32,
 };
@@ -100,6 +101,8 @@ static bool name_user_sgprs(const uint8_t *record, VkShaderStageFlagBits stage, 
         name_slot(record, s, SLOT_EPILOG, "epilog:%u");
         name_slot(record, s, SLOT_PIXEL_STATE, "pixel_state");
     } else {
+        if (!vertex_is_ngg(record))
+            name_slot(record, s, SLOT_SCRATCH, "rings:%u");
         name_slot(record, s, SLOT_PROLOG_INPUTS, "prolog_inputs:%u");
         name_slot(record, s, SLOT_VERTEX_BUFFERS, "vertex_buffers");
         name_slot(record, s, SLOT_NGG_LDS_LAYOUT, "lds_layout");
@@ -143,17 +146,20 @@ static bool put_compute_state(const uint8_t *record, FILE *json)
     return x * y * z == word(record, AT_INVOCATIONS, 0);
 }
 
-static const char *put_record(const uint8_t *record, size_t size, VkShaderStageFlagBits stage, FILE *bin, FILE *json)
+static const char *put_record(const uint8_t *record, size_t size, VkShaderStageFlagBits stage,
+                              enum generation generation, FILE *bin, FILE *json)
 {
     bool compute = stage == VK_SHADER_STAGE_COMPUTE_BIT, vertex = stage == VK_SHADER_STAGE_VERTEX_BIT;
-    if (size < AT_SIZES + 16 || word(record, AT_SIZES, 0) != size ||
-        word(record, AT_USER_DATA_REGISTER, 0) != (compute ? COMPUTE_USER_DATA_0 : vertex ? GS_USER_DATA_0 : PS_USER_DATA_0))
+    if (size < AT_SIZES + 16 || word(record, AT_SIZES, 0) != size)
+        return other_layout;
+    uint32_t vertex_user_data = vertex_is_ngg(record) ? GS_USER_DATA_0 : VS_USER_DATA_0;
+    if (word(record, AT_USER_DATA_REGISTER, 0) != (compute ? COMPUTE_USER_DATA_0 : vertex ? vertex_user_data : PS_USER_DATA_0))
         return other_layout;
     uint32_t code_size = word(record, AT_SIZES, 2), exec_size = word(record, AT_SIZES, 3);
     uint32_t rsrc2 = word(record, AT_RSRC, 1);
-    struct sgprs user = {.count = (rsrc2 >> 1 & 31) | (compute ? 0 : (rsrc2 >> 27 & 1) << 5)};
+    struct sgprs user = {.count = (rsrc2 >> 1 & 31) | (compute ? 0 : (rsrc2 >> (generation == GFX9 ? 28 : 27) & 1) << 5)};
     if (code_size > size - AT_SIZES || exec_size > code_size || !name_user_sgprs(record, stage, &user) ||
-        !(compute ? put_compute_state : vertex ? put_vertex_state : put_pixel_state)(record, json))
+        !(compute ? put_compute_state(record, json) : (vertex ? put_vertex_state : put_pixel_state)(record, generation, json)))
         return other_layout;
 
     fwrite(record + size - code_size, 1, code_size, bin);
@@ -165,7 +171,8 @@ static const char *put_record(const uint8_t *record, size_t size, VkShaderStageF
     return NULL;
 }
 
-const char *code_write(const struct driver *d, const struct job *job, VkPipeline pipeline, FILE *bin, FILE *json)
+const char *code_write(const struct driver *d, const struct job *job, enum generation generation, VkPipeline pipeline,
+                       FILE *bin, FILE *json)
 {
     VkPipelineExecutablePropertiesKHR executable = {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR};
     VkPipelineInfoKHR info = {VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR, .pipeline = pipeline};
@@ -174,7 +181,8 @@ const char *code_write(const struct driver *d, const struct job *job, VkPipeline
 
     size_t size;
     uint8_t *record = fetch_record(d, pipeline, &size);
-    const char *error = record ? put_record(record, size, job->shader->stage, bin, json) : "the driver hands out no pipeline binary";
+    const char *error = record ? put_record(record, size, job->shader->stage, generation, bin, json)
+                               : "the driver hands out no pipeline binary";
     free(record);
     if (error)
         return error;

@@ -1,6 +1,6 @@
-/* The GFX11 registers of a vertex or fragment shader. The record holds RSRC1, RSRC2 and the pixel
+/* The registers of a vertex or fragment shader. The record holds RSRC1, RSRC2 and the pixel
  * inputs as they are programmed; RADV derives the others from facts in the record when it binds the
- * shader, and so does this file. Fields lie as in Mesa's gfx11.json. */
+ * shader, and so does this file. Fields lie as in Mesa's gfx6.json to gfx12.json. */
 #include "record.h"
 
 enum {
@@ -78,11 +78,36 @@ bool vertex_needs_draw_id(const uint8_t *record)
     return bit(record, AT_VERTEX_FLAGS, 0);
 }
 
-bool put_vertex_state(const uint8_t *record, FILE *json)
+bool vertex_is_ngg(const uint8_t *record)
 {
+    return bit(record, AT_NGG_FLAGS, NGG);
+}
+
+static uint32_t stages_enabled(const uint8_t *record, enum generation generation)
+{
+    bool wave32 = record[AT_WAVE_SIZE] == 32, passthrough = bit(record, AT_NGG_FLAGS, NGG_PASSTHROUGH);
+    uint32_t groups_in_wave = generation >= GFX9 ? 2 << 15 : 0;
+    if (!vertex_is_ngg(record))
+        return groups_in_wave | wave32 << 23;
+    if (generation >= GFX12)
+        return wave32 << 22 | passthrough << 26;
+    return 2 << 3 | 1 << 13 | groups_in_wave | wave32 << 22 | passthrough << 25 | (passthrough && generation >= GFX11) << 26;
+}
+
+/* GFX12 has these fields in SPI_SHADER_GS_OUT_CONFIG_PS. */
+static uint32_t output_config(const uint8_t *record, enum generation generation)
+{
+    uint32_t per_vertex = record[AT_VERTEX_ATTRIBUTES], per_primitive = record[AT_PRIMITIVE_ATTRIBUTES];
+    uint32_t last = per_vertex ? per_vertex - 1 : 0, none = generation >= GFX10 && !(per_vertex + per_primitive);
+    return generation >= GFX12 ? last | per_primitive << 5 | none << 10 : last << 1 | none << 7 | per_primitive << 8;
+}
+
+bool put_vertex_state(const uint8_t *record, enum generation generation, FILE *json)
+{
+    bool ngg = vertex_is_ngg(record);
     uint32_t vertices = word(record, AT_GROUP_LIMITS, 0), primitives = word(record, AT_GROUP_LIMITS, 1);
-    if (!bit(record, AT_NGG_FLAGS, NGG) || bit(record, AT_NGG_FLAGS, NGG_CULLING) || vertices - 1 > 255 ||
-        primitives - 1 > 255 || (record[AT_WAVE_SIZE] != 32 && record[AT_WAVE_SIZE] != 64))
+    if (bit(record, AT_NGG_FLAGS, NGG_CULLING) || (ngg && (vertices - 1 > 255 || primitives - 1 > 255)) ||
+        (record[AT_WAVE_SIZE] != 32 && record[AT_WAVE_SIZE] != 64))
         return false;
 
     /* The distances are packed: those that clip, then those that only cull. */
@@ -91,20 +116,18 @@ bool put_vertex_state(const uint8_t *record, FILE *json)
     uint32_t misc_fields = record[AT_WRITES_POINT_SIZE] << 16 | record[AT_WRITES_LAYER] << 18 |
                            record[AT_WRITES_VIEWPORT] << 19 | record[AT_WRITES_SHADING_RATE] << 28;
     uint32_t vectors = (misc_fields != 0) | (distances > 0) << 1 | (distances > 4) << 2;
-    uint32_t per_vertex = record[AT_VERTEX_ATTRIBUTES], per_primitive = record[AT_PRIMITIVE_ATTRIBUTES];
+    uint32_t primitive_group = generation >= GFX12 ? 256 << 21 | 1u << 31 : generation >= GFX11 ? 252 << 21 : 0;
     put_registers((struct named[]){
-        {"SPI_SHADER_PGM_RSRC1_GS", word(record, AT_RSRC, 0)},
-        {"SPI_SHADER_PGM_RSRC2_GS", word(record, AT_RSRC, 1)},
-        {"VGT_SHADER_STAGES_EN", 2 << 3 | 1 << 13 | 2 << 15 | (record[AT_WAVE_SIZE] == 32) << 22 |
-                                 bit(record, AT_NGG_FLAGS, NGG_PASSTHROUGH) * 3 << 25},
-        {"VGT_PRIMITIVEID_EN", record[AT_PRIMITIVE_ID_PER_VERTEX] << 2},
-        {"GE_CNTL", primitives | vertices << 9 | 252 << 21},
-        {"GE_MAX_OUTPUT_PER_SUBGROUP", word(record, AT_GROUP_LIMITS, 2)},
-        {"SPI_VS_OUT_CONFIG", (per_vertex ? per_vertex - 1 : 0) << 1 | !(per_vertex + per_primitive) << 7 |
-                              per_primitive << 8},
+        {ngg ? "SPI_SHADER_PGM_RSRC1_GS" : "SPI_SHADER_PGM_RSRC1_VS", word(record, AT_RSRC, 0)},
+        {ngg ? "SPI_SHADER_PGM_RSRC2_GS" : "SPI_SHADER_PGM_RSRC2_VS", word(record, AT_RSRC, 1)},
+        {"VGT_SHADER_STAGES_EN", stages_enabled(record, generation)},
+        {"VGT_PRIMITIVEID_EN", record[AT_PRIMITIVE_ID_PER_VERTEX] << (ngg ? 2 : 0)},
+        {generation >= GFX12 ? "SPI_SHADER_GS_OUT_CONFIG_PS" : "SPI_VS_OUT_CONFIG", output_config(record, generation)},
         {"SPI_SHADER_POS_FORMAT", 0x4444 >> 4 * (3 - __builtin_popcount(vectors))},
         {"PA_CL_VS_OUT_CNTL", ((1 << clips) - 1) | ((1 << distances) - 1) << 8 | misc_fields | vectors << 21 |
-                              (vectors != 0) << 24},
+                              (generation >= GFX10_3 ? vectors != 0 : misc_fields != 0) << 24},
+        {ngg ? "GE_CNTL" : NULL, primitives | vertices << 9 | primitive_group},
+        {"GE_MAX_OUTPUT_PER_SUBGROUP", word(record, AT_GROUP_LIMITS, 2)},
         {0}}, json);
 
     const uint8_t *attribute = record + AT_ATTRIBUTE_OF_SLOT;
@@ -146,7 +169,7 @@ static uint32_t depth_format(bool z, bool stencil, bool mask, bool alpha)
     return alpha ? FORMAT_32_AR : stencil ? FORMAT_32_GR : z ? FORMAT_32_R : FORMAT_ZERO;
 }
 
-bool put_pixel_state(const uint8_t *record, FILE *json)
+bool put_pixel_state(const uint8_t *record, enum generation generation, FILE *json)
 {
 #define FACT(name) bit(record, AT_PIXEL_FLAGS, name)
     uint32_t z_format = depth_format(FACT(WRITES_Z), FACT(WRITES_STENCIL), FACT(WRITES_MASK), FACT(WRITES_ALPHA));
@@ -155,8 +178,8 @@ bool put_pixel_state(const uint8_t *record, FILE *json)
         uint32_t format = word(record, AT_COLOR_FORMATS, 0) >> 4 * target & 15;
         color_formats = format ? color_formats << 4 | format : color_formats;
     }
-    /* Hardware ignores a kill unless some export has a format. */
-    if (!color_formats && !z_format && FACT(DISCARDS))
+    /* Hardware ignores a kill unless some export has a format. Before GFX10 it always needs one. */
+    if (!color_formats && !z_format && (FACT(DISCARDS) || generation < GFX10))
         color_formats = FORMAT_32_R;
     /* The record's layouts are none, any, greater, less and unchanged. */
     uint32_t conservative_z = record[AT_DEPTH_LAYOUT] == 3 ? 1 : record[AT_DEPTH_LAYOUT] == 2 ? 2 : 0;
@@ -165,7 +188,7 @@ bool put_pixel_state(const uint8_t *record, FILE *json)
         {"SPI_SHADER_PGM_RSRC2_PS", word(record, AT_RSRC, 1)},
         {"SPI_PS_INPUT_ENA", word(record, AT_PS_INPUT_ENA, 0)},
         {"SPI_PS_INPUT_ADDR", word(record, AT_PS_INPUT_ADDR, 0)},
-        {"SPI_PS_IN_CONTROL", word(record, AT_INPUT_COUNT, 0) | (record[AT_WAVE_SIZE] == 32) << 15},
+        {"SPI_PS_IN_CONTROL", (generation < GFX12 ? word(record, AT_INPUT_COUNT, 0) : 0) | (record[AT_WAVE_SIZE] == 32) << 15},
         {"SPI_SHADER_COL_FORMAT", color_formats},
         {"SPI_SHADER_Z_FORMAT", z_format},
         {"CB_SHADER_MASK", word(record, AT_COLOR_MASK, 0)},
@@ -173,6 +196,7 @@ bool put_pixel_state(const uint8_t *record, FILE *json)
                               (FACT(EARLY_TESTS) || !FACT(WRITES_MEMORY)) << 4 | FACT(DISCARDS) << 6 |
                               FACT(WRITES_MASK) << 8 | FACT(WRITES_MEMORY) * 3 << 9 | FACT(EARLY_TESTS) << 12 |
                               conservative_z << 13 | FACT(POST_DEPTH_COVERAGE) << 23},
+        {generation >= GFX12 ? "SPI_SHADER_GS_OUT_CONFIG_PS" : NULL, word(record, AT_INPUT_COUNT, 0) << 11},
         {0}}, json);
 
     uint32_t count = 0;

@@ -30,8 +30,8 @@ static const char usage[] =
     "  --repeat N       timed compilations per file; the fastest counts (default 3)\n"
     "  --asm DIR        write each disassembly to DIR\n"
     "  --ir             with --asm: also write the final NIR and the back end's IR\n"
-    "  --code DIR       write the raw code and launch state of each compute shader to DIR,\n"
-    "                   and for gfx1100 of each vertex and fragment shader\n"
+    "  --code DIR       write the raw code and launch state of each compute, vertex and\n"
+    "                   fragment shader to DIR; turns NGG culling off\n"
     "  --spec ID=VALUE  set a specialization constant (repeatable)\n"
     "  --entry NAME     entry point (default: the first)\n"
     "  --parts          leave vertex fetch and colour export to prologs and epilogs\n"
@@ -45,10 +45,11 @@ static const char usage[] =
 
 static const struct target {
     const char *name, *family;
+    enum generation generation;
 } targets[] = {
-    {"gfx601", "pitcairn"}, {"gfx704", "bonaire"}, {"gfx803", "polaris10"}, {"gfx900", "vega10"},
-    {"gfx906", "vega20"},   {"gfx1010", "navi10"}, {"gfx1030", "navi21"},   {"gfx1100", "navi31"},
-    {"gfx1201", "gfx1201"},
+    {"gfx601", "pitcairn", GFX6},   {"gfx704", "bonaire", GFX7},  {"gfx803", "polaris10", GFX8},
+    {"gfx900", "vega10", GFX9},     {"gfx906", "vega20", GFX9},   {"gfx1010", "navi10", GFX10},
+    {"gfx1030", "navi21", GFX10_3}, {"gfx1100", "navi31", GFX11}, {"gfx1201", "gfx1201", GFX12},
 };
 
 static struct {
@@ -165,7 +166,7 @@ static const char *write_code(FILE *out, const struct driver *d, const struct jo
     FILE *bin = fopen(bin_path, "wb"), *json = fopen(json_path, "w");
     if (!bin || !json)
         die(opt.code_dir, strerror(errno));
-    const char *error = code_write(d, job, pipeline, bin, json);
+    const char *error = code_write(d, job, opt.target->generation, pipeline, bin, json);
     if (fclose(bin) || fclose(json))
         die(opt.code_dir, strerror(errno));
     if (error) {
@@ -256,9 +257,7 @@ static const char *measure(FILE *out, const struct driver *d, const struct job *
     if (job_compile(d, job, capture, &pipeline, &micros))
         return "pipeline creation failed";
     const char *error = put_executables(out, d, pipeline);
-    VkShaderStageFlags with_code = VK_SHADER_STAGE_COMPUTE_BIT;
-    if (!strcmp(opt.target->name, "gfx1100"))
-        with_code |= VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+    VkShaderStageFlags with_code = VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
     if (!error && opt.code_dir && job->shader->stage & with_code)
         error = write_code(out, d, job, pipeline);
     d->DestroyPipeline(d->device, pipeline, NULL);
@@ -458,6 +457,8 @@ int main(int argc, char **argv)
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
     setenv("MESA_VK_IGNORE_CONFORMANCE_WARNING", "true", 1);
     append_env("RADV_DEBUG", opt.llvm ? "nocache,llvm" : "nocache");
+    if (opt.code_dir)
+        append_env("RADV_DEBUG", "nonggc"); /* culling code would need the viewport */
     if (opt.wave)
         append_env("RADV_PERFTEST", opt.wave == 32 ? "gewave32,rtwave32" : "rtwave64");
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
