@@ -45,7 +45,7 @@ impl Shader {
         match &self.launch {
             Launch::Vertex(launch) if launch.needs_prolog && prolog.role == Role::Prolog(launch.inputs) => {
                 let mut registers = launch.registers;
-                self.make_room_for(prolog, &mut registers.spi_shader_pgm_rsrc1_gs).map(|()| registers)
+                self.make_room_for(prolog, &mut registers.spi_shader_pgm_rsrc1).map(|()| registers)
             }
             _ => Err(mismatch("the part is no prolog for the inputs that this shader expects from one")),
         }
@@ -68,7 +68,8 @@ impl Shader {
         if (part.chip.name, part.wave) != (self.chip.name, self.wave) {
             return Err(mismatch("the part is for another GPU or wave size than the shader"));
         }
-        *rsrc1 = abi::rsrc1_with_vgprs(*rsrc1, self.wave, part.registers.vgprs);
+        let sgprs = self.chip.allocated_sgprs(part.registers.sgprs, false);
+        *rsrc1 = abi::rsrc1_with_room(*rsrc1, self.chip, self.wave, part.registers.vgprs, sgprs);
         Ok(())
     }
 }

@@ -54,12 +54,16 @@ impl Compiler {
 
     /// Compiles a vertex prolog. Of the options, only the GPU, the wave size and the debug switches count.
     pub fn compile_prolog(&mut self, key: &PrologKey, options: &Options) -> Result<Part, Error> {
-        self.compile_part(options, |builder| stage::vertex::prolog(builder, key).map(|()| Role::Prolog(key.inputs)))
+        self.compile_part(options, |builder| {
+            stage::vertex::prolog(builder, options.chip, key).map(|()| Role::Prolog(key.inputs))
+        })
     }
 
     /// Compiles a pixel epilog. Of the options, only the GPU, the wave size and the debug switches count.
     pub fn compile_epilog(&mut self, key: &EpilogKey, options: &Options) -> Result<Part, Error> {
-        self.compile_part(options, |builder| Ok(Role::Epilog(key.outputs, stage::fragment::epilog(builder, key))))
+        self.compile_part(options, |builder| {
+            Ok(Role::Epilog(key.outputs, stage::fragment::epilog(builder, options.chip, key)))
+        })
     }
 
     fn compile_part(

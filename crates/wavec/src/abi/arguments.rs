@@ -1,16 +1,14 @@
 //! Decides which arguments a shader gets, and in which registers.
 
 use super::{
-    Abi, BufferName, DescriptorKind, KernelArgument, KernelArgumentKind, Layout, PROLOG_SGPRS, PixelInputs, UserSgpr,
-    Varying, vertex_system,
+    Abi, BufferName, DescriptorKind, KernelArgument, KernelArgumentKind, Layout, PROLOG_SGPRS, PixelInputs,
+    StageConventions, UserSgpr, Varying,
 };
 use crate::analysis::Facts;
 use crate::hir::{Binding, Function, Input, Node, Op, Stage, Value};
 use crate::{Error, ErrorKind, Options};
 
 const MAX_COMPUTE_SGPRS: usize = 16;
-/// The hardware has 32, but a prolog would have to keep them all.
-pub const MAX_GRAPHICS_SGPRS: usize = 24;
 /// With more descriptor sets than this, their addresses come from a table.
 const MAX_DIRECT_SETS: usize = 8;
 const MAX_SETS: u32 = 32;
@@ -86,7 +84,8 @@ impl Arguments {
         self.group_ids = GROUP_IDS.map(is_read);
         self.wave_index = is_read(Input::Wave);
         self.last_local_id = LOCAL_IDS.into_iter().rposition(is_read).unwrap_or(0) as u32;
-        let is_instance = |&value: &Value| function[value].imm == vertex_system::INSTANCE_ID.code().into();
+        let instance_id = StageConventions::of(options.chip).vertex.instance_id;
+        let is_instance = |&value: &Value| function[value].imm == instance_id.code().into();
         self.reads_instance = function.interface.vertex.has_prolog || facts.registers.iter().any(is_instance);
         if function.interface.stage == Stage::Fragment {
             self.pixel_inputs = PixelInputs::new(is_read);
@@ -163,14 +162,16 @@ impl Arguments {
             (self.group_ids, self.last_local_id) = ([true; 3], 1);
             return Ok(());
         }
-        if self.sets.count_ones() as usize > MAX_DIRECT_SETS {
+        let last = inputs.filter(|sgpr| !is_short_address(sgpr));
+        let is_graphics = function.interface.stage.is_graphics();
+        let most = if is_graphics { StageConventions::of(options.chip).user_sgprs } else { MAX_COMPUTE_SGPRS };
+        let room = most - super::scratch::user_sgprs(options.chip) - last.clone().count();
+        // One is left for the push constants.
+        if self.sets.count_ones() as usize > MAX_DIRECT_SETS.min(room - sgprs.len() - 1) {
             sgprs.push(UserSgpr::SetTable);
         } else {
             sgprs.extend((0..MAX_SETS).filter(|set| self.sets >> set & 1 != 0).map(UserSgpr::Set));
         }
-        let last = inputs.filter(|sgpr| !is_short_address(sgpr));
-        let most = if function.interface.stage.is_graphics() { MAX_GRAPHICS_SGPRS } else { MAX_COMPUTE_SGPRS };
-        let room = most - super::scratch::user_sgprs(options.chip) - last.clone().count();
         if needs_push_address || sgprs.len() + push_words.count_ones() as usize > room {
             sgprs.push(UserSgpr::PushAddress);
         }

@@ -1,10 +1,10 @@
-//! How a fragment shader is launched, and what it exports (Mesa's `gfx11.json` has the fields).
+//! How a fragment shader is launched, and what it exports (Mesa's register lists have the fields).
 
-use super::registers::{Resources, flags};
+use super::registers::{MEM_ORDERED_GRAPHICS, Resources, flags};
 use super::varyings::{FLAT_SHADE, LOW_HALVES, NO_ATTRIBUTE, PT_SPRITE_TEX};
-use super::{ColorTarget, EpilogKey, ExportFormat, FragmentOutputs, Varying};
+use super::{ColorTarget, EpilogKey, ExportFormat, FragmentOutputs, StageConventions, Varying};
 use crate::hir::Input;
-use wavec_isa::WaveSize;
+use wavec_isa::{Chip, Errata, Features, WaveSize};
 
 /// For each bit of `SPI_PS_INPUT_ENA`, the VGPRs that it adds. Two bits are never set.
 const PIXEL_INPUTS: [&[Input]; 16] = {
@@ -66,7 +66,7 @@ pub struct FragmentLaunch {
     pub varyings: Vec<(Varying, u32)>,
 }
 
-/// The registers that depend on a fragment shader alone.
+/// The registers that depend on a fragment shader alone. Those that its chip lacks are zero.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names are the hardware's")]
@@ -76,8 +76,11 @@ pub struct PixelRegisters {
     pub spi_ps_input_ena: u32,
     pub spi_ps_input_addr: u32,
     pub spi_ps_in_control: u32,
+    /// To be ored with the vertex shader's.
+    pub spi_shader_gs_out_config_ps: u32,
     pub spi_baryc_cntl: u32,
     pub db_shader_control: u32,
+    pub pa_sc_hisz_control: u32,
     pub exports: ExportRegisters,
 }
 
@@ -120,22 +123,25 @@ pub struct FragmentLinkage {
 
 /// The exports that a key amounts to.
 pub struct ExportPlan {
+    pub chip: &'static Chip,
     /// A colour that is not exported has the format `Zero`.
     pub colors: [ColorTarget; 8],
     pub is_dual_source: bool,
     pub depth: ExportFormat,
-    /// GFX11 takes the alpha for coverage from the depth export, if there is one.
+    /// The depth export has the alpha for coverage.
     pub has_alpha_with_depth: bool,
-    /// The last export is the first colour without any channel: GFX11 has no null target.
+    /// The last export has no channels. It goes to the null target, or else to the first colour.
     pub has_null_export: bool,
     discards: bool,
 }
 
 impl ExportPlan {
-    pub fn new(&EpilogKey { outputs, colors: state }: &EpilogKey) -> Self {
+    pub fn new(chip: &'static Chip, &EpilogKey { outputs, colors: state }: &EpilogKey) -> Self {
         use ExportFormat::*;
         let has_coverage = state.alpha_to_coverage && outputs.colors & 1 != 0;
-        let has_alpha_with_depth = has_coverage && (outputs.depth || outputs.stencil || outputs.sample_mask);
+        let has_alpha_with_depth = has_coverage
+            && StageConventions::of(chip).covers_from_depth_export
+            && (outputs.depth || outputs.stencil || outputs.sample_mask);
         let depth = match (outputs.depth, outputs.stencil, outputs.sample_mask) {
             (_, false, false) if has_alpha_with_depth => Ar32,
             _ if has_alpha_with_depth => Abgr32,
@@ -162,15 +168,20 @@ impl ExportPlan {
             colors[1] = colors[0];
         }
         let has_null_export = depth == Zero && colors.iter().all(|color| color.format == Zero);
-        Self { colors, is_dual_source, depth, has_alpha_with_depth, has_null_export, discards: outputs.discards }
+        Self { chip, colors, is_dual_source, depth, has_alpha_with_depth, has_null_export, discards: outputs.discards }
     }
 
     /// A shader that writes colours ends its discarded waves with a null export, whatever its epilog
-    /// exports. So there must be room for one.
-    pub fn for_epilog(key: &EpilogKey) -> Self {
-        let mut plan = Self::new(key);
-        plan.has_null_export |= plan.is_depth_only() && key.outputs.discards && key.outputs.colors != 0;
+    /// exports. Without a null target, there must be room for that.
+    pub fn for_epilog(chip: &'static Chip, key: &EpilogKey) -> Self {
+        let mut plan = Self::new(chip, key);
+        plan.has_null_export |=
+            !plan.has_null_target() && plan.is_depth_only() && key.outputs.discards && key.outputs.colors != 0;
         plan
+    }
+
+    pub fn has_null_target(&self) -> bool {
+        self.chip.supports(Features::COMPRESSED_EXPORTS)
     }
 
     pub fn is_depth_only(&self) -> bool {
@@ -182,8 +193,9 @@ impl ExportPlan {
         // Exports are numbered without gaps; the mask says which targets they reach.
         let packed = formats.clone().filter(|&format| format != ExportFormat::Zero);
         let packed = packed.rfold(0, |fields, format| fields << 4 | format as u32);
-        // Without any format the hardware would ignore the null export, and so the discards.
-        let needs_format = self.discards && self.has_null_export;
+        // Without any format the hardware would ignore the null export, and so the discards. GCN would stall.
+        let needs_format =
+            self.has_null_export && (self.discards || self.chip.errata.contains(Errata::PIXEL_MUST_EXPORT));
         ExportRegisters {
             spi_shader_col_format: if needs_format { ExportFormat::R32 as u32 } else { packed },
             spi_shader_z_format: self.depth as u32,
@@ -201,7 +213,7 @@ impl FragmentLinkage {
             bit => (varying, if self.halves & bit != 0 { LOW_HALVES } else { 0 }),
         };
         let (inputs, outputs) = (resources.arguments.pixel_inputs, self.outputs);
-        let rsrc = resources.with_vgprs(inputs.vgprs().count() as u16).graphics_rsrc();
+        let rsrc = resources.with_vgprs(inputs.vgprs().count() as u16).graphics_rsrc(MEM_ORDERED_GRAPHICS);
         let db_shader_control = flags([
             (outputs.depth, 0),
             (outputs.stencil, 1),
@@ -216,16 +228,25 @@ impl FragmentLinkage {
         ]);
         // `BC_OPTIMIZE_DISABLE`: otherwise a fully covered wave gets only the centre.
         let has_centroid = inputs.0 & 0x44 != 0;
+        let (count, depth_bound) = (varyings.count_ones(), self.depth_bound as u32);
+        // The hierarchical test must round by at least this much.
+        const ROUND: u32 = 2;
+        let [num_interp, spi_shader_gs_out_config_ps, pa_sc_hisz_control] =
+            match StageConventions::of(resources.chip).has_shared_output_config {
+                true => [0, count << 11, ROUND | depth_bound << 3],
+                false => [count, 0, 0],
+            };
         let registers = PixelRegisters {
             spi_shader_pgm_rsrc1_ps: rsrc[0],
             spi_shader_pgm_rsrc2_ps: rsrc[1],
             spi_ps_input_ena: inputs.0,
             spi_ps_input_addr: inputs.0,
-            spi_ps_in_control: varyings.count_ones()
-                | flags([(has_centroid, 14), (resources.wave == WaveSize::W32, 15)]),
+            spi_shader_gs_out_config_ps,
+            spi_ps_in_control: num_interp | flags([(has_centroid, 14), (resources.wave == WaveSize::W32, 15)]),
             // `POS_FLOAT_LOCATION`: at the sample.
             spi_baryc_cntl: flags([(self.per_sample, 17)]),
-            db_shader_control: db_shader_control | (self.depth_bound as u32) << 13,
+            db_shader_control: db_shader_control | depth_bound << 13,
+            pa_sc_hisz_control,
             exports: self.exports,
         };
         FragmentLaunch {

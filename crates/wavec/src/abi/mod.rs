@@ -8,11 +8,12 @@ mod generations;
 mod layout;
 mod registers;
 mod scratch;
+mod stages;
 mod state;
 mod varyings;
 mod vertex;
 
-pub(crate) use arguments::{Arguments, DescriptorPlace, MAX_GRAPHICS_SGPRS};
+pub(crate) use arguments::{Arguments, DescriptorPlace};
 pub use formats::VkFormat;
 pub(crate) use formats::{Description, Number, Packing};
 pub(crate) use fragment::{DepthBound, ExportPlan, FragmentLinkage, PixelInputs};
@@ -20,11 +21,12 @@ pub use fragment::{ExportRegisters, FragmentLaunch, PixelRegisters};
 pub(crate) use generations::{Conventions, Field};
 pub use layout::{BindingLayout, DescriptorKind, Layout};
 pub use registers::ComputeLaunch;
-pub(crate) use registers::{Resources, rsrc1_with_vgprs};
+pub(crate) use registers::{Resources, rsrc1_with_room};
 pub(crate) use scratch::ScratchArguments;
+pub(crate) use stages::{FetchLayout, StageConventions, VertexSystem};
 pub use state::*;
 pub use varyings::Varying;
-pub(crate) use vertex::{PROLOG_SGPRS, VertexLinkage, system as vertex_system};
+pub(crate) use vertex::{PROLOG_SGPRS, VertexLinkage, ngg_system};
 pub use vertex::{VertexLaunch, VertexRegisters};
 
 /// What a driver needs to know of a shader's stage.

@@ -12,10 +12,12 @@ const MAX_SYSTEM_SGPRS: u16 = 5;
 const VGPRS_FIELD: u32 = 0x3f;
 /// Counts in eights, where SGPRs limit occupancy.
 const SGPRS_SHIFT: u32 = 6;
+const SGPRS_FIELD: u32 = 0xf << SGPRS_SHIFT;
 const DX10_CLAMP: u32 = 1 << 21;
 /// Loads and samples return in order, as the wait counts assume.
 const MEM_ORDERED_COMPUTE: u32 = 1 << 30;
-const MEM_ORDERED_GRAPHICS: u32 = 1 << 25;
+pub(super) const MEM_ORDERED_GRAPHICS: u32 = 1 << 25;
+pub(super) const MEM_ORDERED_LEGACY_VERTEX: u32 = 1 << 27;
 
 /// What a driver needs in order to launch a compute shader.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -47,10 +49,11 @@ pub(super) fn flags(bits: impl IntoIterator<Item = (bool, u32)>) -> u32 {
     bits.into_iter().map(|(is_set, at)| u32::from(is_set) << at).sum()
 }
 
-/// An RSRC1 that has at least this many VGPRs.
-pub fn rsrc1_with_vgprs(rsrc1: u32, wave: WaveSize, vgprs: u16) -> u32 {
-    let unit = if wave == WaveSize::W32 { 8 } else { 4 };
-    rsrc1 & !VGPRS_FIELD | (rsrc1 & VGPRS_FIELD).max(u32::from(vgprs.max(1) - 1) / unit)
+/// An RSRC1 that has room for at least this many VGPRs, and for SGPRs as they are allocated.
+pub fn rsrc1_with_room(rsrc1: u32, chip: &Chip, wave: WaveSize, vgprs: u16, sgprs: u16) -> u32 {
+    let vgprs = u32::from(vgprs.max(1) - 1) / if wave == WaveSize::W32 { 8 } else { 4 };
+    let sgprs = chip.sgpr_file.map_or(0, |_| u32::from(sgprs - 1) / 8) << SGPRS_SHIFT;
+    rsrc1 & !(VGPRS_FIELD | SGPRS_FIELD) | (rsrc1 & VGPRS_FIELD).max(vgprs) | (rsrc1 & SGPRS_FIELD).max(sgprs)
 }
 
 impl Resources<'_> {
@@ -66,8 +69,7 @@ impl Resources<'_> {
         let float_mode = 3 * flags(modes.into_iter().zip([12, 14, 16, 18]));
         let rsrc2 = u32::from(self.uses_scratch) | (self.arguments.user_sgprs.len() as u32) << 1;
         let clamp = if Conventions::of(self.chip).has_clamp_mode { DX10_CLAMP } else { 0 };
-        let sgprs = self.chip.sgpr_file.map_or(0, |_| u32::from(self.allocated_sgprs() - 1) / 8) << SGPRS_SHIFT;
-        [rsrc1_with_vgprs(float_mode | clamp | sgprs, self.wave, self.registers.vgprs), rsrc2]
+        [rsrc1_with_room(float_mode | clamp, self.chip, self.wave, self.registers.vgprs, self.allocated_sgprs()), rsrc2]
     }
 
     /// With room for the arguments, read or not, and for VCC and the scratch base.
@@ -80,9 +82,9 @@ impl Resources<'_> {
         if Conventions::of(self.chip).has_memory_order { bit } else { 0 }
     }
 
-    pub(super) fn graphics_rsrc(&self) -> [u32; 2] {
+    pub(super) fn graphics_rsrc(&self, memory_ordered: u32) -> [u32; 2] {
         let [rsrc1, rsrc2] = self.rsrc();
-        [rsrc1 | self.memory_order(MEM_ORDERED_GRAPHICS), rsrc2]
+        [rsrc1 | self.memory_order(memory_ordered), rsrc2]
     }
 
     /// `WGP_MODE` stays clear: a workgroup shares one L0 cache, so barriers within it invalidate nothing.

@@ -105,7 +105,7 @@ pub struct ColorTarget {
     pub format: ExportFormat,
     /// The channels that are written or that blending reads, with red in bit 0.
     pub write_mask: u8,
-    /// The range of the target, for the two integer export formats.
+    /// The range of the target, for the two integer export formats. Only chips that do not clamp by themselves need it.
     pub clamp: IntegerClamp,
     /// NaN is exported as zero. Not for integer targets.
     pub nan_to_zero: bool,

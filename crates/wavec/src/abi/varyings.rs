@@ -6,7 +6,8 @@ use super::{FragmentLaunch, VertexLaunch};
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub enum Varying {
-    /// A location below 32. A 16-bit value takes the low half of its channel.
+    /// A location below 32. A 16-bit value takes the low half of its channel, or all of it as a single
+    /// where the chip cannot interpolate halves.
     Location(u8),
     /// The first (0) or the second (1) four clip distances.
     ClipDistances(u8),

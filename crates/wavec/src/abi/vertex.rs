@@ -1,12 +1,12 @@
-//! How an NGG vertex shader is launched (Mesa's `gfx11.json` has the fields of the registers).
+//! How a vertex shader is launched (Mesa's register lists have the fields).
 
-use super::registers::{Resources, flags};
-use super::varyings::PRIM_ATTR;
-use super::{UserSgpr, Varying, VertexAttribute, VertexInputs};
+use super::registers::{MEM_ORDERED_GRAPHICS, MEM_ORDERED_LEGACY_VERTEX, Resources, flags};
+use super::varyings::{FLAT_SHADE, PRIM_ATTR};
+use super::{StageConventions, UserSgpr, Varying, VertexAttribute, VertexInputs, VertexSystem};
 use wavec_isa::{Operand, WaveSize};
 
-/// The registers that the hardware fills for a vertex shader.
-pub mod system {
+/// The registers that the hardware fills for an NGG shader, besides those of [`VertexSystem`].
+pub mod ngg_system {
     use wavec_isa::Operand;
 
     /// The address of the driver's table of rings.
@@ -15,12 +15,8 @@ pub mod system {
     pub const WAVE_INFO: Operand = Operand::sgpr(3, 1);
     /// The group's place in the attribute ring, in units of 512 bytes, in bits 0 to 14.
     pub const RING_OFFSET: Operand = Operand::sgpr(5, 1);
-    pub const FIRST_USER_SGPR: u16 = 8;
     /// In the form in which it is exported.
     pub const PRIMITIVE: Operand = Operand::vgpr(0, 1);
-    pub const PRIMITIVE_ID: Operand = Operand::vgpr(2, 1);
-    pub const VERTEX_ID: Operand = Operand::vgpr(5, 1);
-    pub const INSTANCE_ID: Operand = Operand::vgpr(8, 1);
 }
 
 /// The first user SGPRs of a shader that has a prolog.
@@ -28,13 +24,9 @@ pub const PROLOG_SGPRS: [UserSgpr; 6] = {
     use UserSgpr::*;
     [VertexBuffers, VertexBuffers, MainAddress(0), MainAddress(1), BaseVertex, BaseInstance]
 };
-/// A prolog leaves the attributes from here on.
-const FIRST_ATTRIBUTE_VGPR: u16 = 9;
 
-/// The most vertices, and the most primitives, of a group.
+/// The most vertices, and the most primitives, of an NGG group.
 const GROUP_SIZE: u32 = 128;
-/// Groups of 256 primitives are slower on GFX11.
-const PRIMITIVE_GROUP_SIZE: u32 = 252;
 
 /// What a driver needs in order to launch a vertex shader.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -46,23 +38,29 @@ pub struct VertexLaunch {
     pub inputs: VertexInputs,
     /// Whether it expects those from a prolog.
     pub needs_prolog: bool,
-    /// What it stores in the attribute ring, each with its bits of `SPI_PS_INPUT_CNTL`.
+    /// Whether it runs in the geometry stage, as NGG. Otherwise it runs in the legacy vertex stage.
+    pub is_ngg: bool,
+    /// What it passes to the fragment shader, each with its bits of `SPI_PS_INPUT_CNTL`.
     pub varyings: Vec<(Varying, u32)>,
 }
 
-/// The registers that depend on a vertex shader.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+/// The registers that depend on a vertex shader. Those that its stage or its chip lacks are zero.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names are the hardware's")]
 pub struct VertexRegisters {
-    pub spi_shader_pgm_rsrc1_gs: u32,
-    pub spi_shader_pgm_rsrc2_gs: u32,
+    /// The names of these two end in `_GS` for NGG, and in `_VS` otherwise.
+    pub spi_shader_pgm_rsrc1: u32,
+    pub spi_shader_pgm_rsrc2: u32,
     pub vgt_shader_stages_en: u32,
     pub vgt_primitiveid_en: u32,
+    pub vgt_reuse_off: u32,
     pub ge_cntl: u32,
     pub ge_max_output_per_subgroup: u32,
     pub ge_ngg_subgrp_cntl: u32,
     pub spi_vs_out_config: u32,
+    /// To be ored with the fragment shader's.
+    pub spi_shader_gs_out_config_ps: u32,
     pub spi_shader_idx_format: u32,
     pub spi_shader_pos_format: u32,
     pub pa_cl_vs_out_cntl: u32,
@@ -74,7 +72,7 @@ pub struct VertexLinkage {
     /// It is, or follows, a prolog.
     pub has_prolog: bool,
     pub inputs: VertexInputs,
-    /// The slots of the [`Varying`]s in the ring, as a mask.
+    /// The slots of the [`Varying`]s that it passes on, as a mask.
     pub varyings: u64,
     pub has_point_size: bool,
     pub has_layer: bool,
@@ -95,8 +93,8 @@ impl VertexInputs {
     }
 
     /// Each word, with the register in which a prolog leaves it.
-    pub(crate) fn in_registers(self) -> impl Iterator<Item = (usize, Operand)> {
-        super::ones(self.0).zip((FIRST_ATTRIBUTE_VGPR..).map(|index| Operand::vgpr(index, 1)))
+    pub(crate) fn in_registers(self, system: &VertexSystem) -> impl Iterator<Item = (usize, Operand)> {
+        super::ones(self.0).zip((system.first_attribute_vgpr..).map(|index| Operand::vgpr(index, 1)))
     }
 }
 
@@ -105,16 +103,19 @@ impl VertexLinkage {
         self.has_point_size || self.has_layer || self.has_viewport
     }
 
+    pub fn passes_primitive_id(&self) -> bool {
+        self.varyings >> Varying::PrimitiveId.slot() & 1 != 0
+    }
+
     pub fn launch(&self, resources: &Resources) -> VertexLaunch {
-        let has_id = self.varyings >> Varying::PrimitiveId.slot() & 1 != 0;
-        let per_vertex = self.varyings.count_ones() - u32::from(has_id);
-        // A record that has only the primitive's id still has room for one attribute of a vertex.
-        let control = |(varying, index)| match varying {
-            Varying::PrimitiveId => (varying, per_vertex.max(1) | PRIM_ATTR),
+        let conventions = StageConventions::of(resources.chip);
+        let is_ngg = conventions.vertex.is_ngg;
+        let control = |(varying, index): (Varying, u32)| match varying {
+            // A record that has only the primitive's id still has room for one attribute of a vertex.
+            Varying::PrimitiveId if is_ngg => (varying, index.max(1) | PRIM_ATTR),
+            Varying::PrimitiveId => (varying, index | FLAT_SHADE),
             _ => (varying, index),
         };
-        let reads_instance = resources.arguments.reads_instance;
-        let rsrc = resources.with_vgprs(if reads_instance { 9 } else { 6 }).graphics_rsrc();
         let distances = self.clip_distances + self.cull_distances;
         let positions = 1 + u32::from(self.has_misc_vector()) + distances.div_ceil(4);
         let vectors = flags([
@@ -124,33 +125,73 @@ impl VertexLinkage {
             (self.has_misc_vector(), 21),
             (distances > 0, 22),
             (distances > 4, 23),
-            (positions > 1, 24),
+            (self.has_misc_vector() || (conventions.distances_use_side_bus && distances > 0), 24),
         ]);
-        const ES_EN_REAL: u32 = 2 << 3;
-        const PRIMGEN_EN: u32 = 1 << 13;
-        const MAX_PRIMGRP_IN_WAVE: u32 = 2 << 15;
-        /// Primitives arrive ready for export, and the group need not ask for export space.
-        const PRIMGEN_PASSTHRU_NO_MSG: u32 = 3 << 25;
-        let stages = ES_EN_REAL | PRIMGEN_EN | MAX_PRIMGRP_IN_WAVE | PRIMGEN_PASSTHRU_NO_MSG;
         let registers = VertexRegisters {
-            spi_shader_pgm_rsrc1_gs: rsrc[0] | (2 * u32::from(has_id)) << 29,
-            spi_shader_pgm_rsrc2_gs: rsrc[1] | (3 * u32::from(reads_instance)) << 16,
-            vgt_shader_stages_en: stages | flags([(resources.wave == WaveSize::W32, 22)]),
-            vgt_primitiveid_en: 0,
-            ge_cntl: GROUP_SIZE | GROUP_SIZE << 9 | PRIMITIVE_GROUP_SIZE << 21,
-            ge_max_output_per_subgroup: GROUP_SIZE,
-            ge_ngg_subgrp_cntl: 1,
-            spi_vs_out_config: per_vertex.saturating_sub(1) << 1 | flags([(self.varyings == 0, 7), (has_id, 8)]),
-            spi_shader_idx_format: 1,
             spi_shader_pos_format: 0x4444 >> (16 - 4 * positions),
             // A primitive that lies outside a clip plane may as well be culled.
             pa_cl_vs_out_cntl: ((1 << self.clip_distances) - 1) | ((1 << distances) - 1) << 8 | vectors,
+            ..if is_ngg { self.ngg_registers(resources) } else { self.legacy_registers(resources) }
         };
         VertexLaunch {
             registers,
             inputs: self.inputs,
             needs_prolog: self.has_prolog,
+            is_ngg,
             varyings: Varying::each_of(self.varyings).zip(0..).map(control).collect(),
         }
     }
+
+    /// The numbers of the VGPRs with the primitive's id and the instance's, or else of the first
+    /// that a primitive and a vertex have.
+    fn last_inputs(&self, resources: &Resources) -> [u32; 2] {
+        let system = &StageConventions::of(resources.chip).vertex;
+        let of_vertex = if resources.arguments.reads_instance { system.instance_id } else { system.vertex_id };
+        [if self.passes_primitive_id() { vgpr_number(system.primitive_id) } else { 0 }, vgpr_number(of_vertex)]
+    }
+
+    fn legacy_registers(&self, resources: &Resources) -> VertexRegisters {
+        let (conventions, [of_primitive, of_vertex]) =
+            (StageConventions::of(resources.chip), self.last_inputs(resources));
+        let last_input = of_primitive.max(of_vertex);
+        let rsrc = resources.with_vgprs(last_input as u16 + 1).graphics_rsrc(MEM_ORDERED_LEGACY_VERTEX);
+        VertexRegisters {
+            spi_shader_pgm_rsrc1: rsrc[0] | last_input << 24,
+            spi_shader_pgm_rsrc2: rsrc[1],
+            vgt_shader_stages_en: conventions.stages_enabled | flags([(resources.wave == WaveSize::W32, 23)]),
+            vgt_primitiveid_en: self.passes_primitive_id().into(),
+            vgt_reuse_off: (self.has_viewport && !conventions.packs_viewport).into(),
+            spi_vs_out_config: self.varyings.count_ones().saturating_sub(1) << 1
+                | flags([(self.varyings == 0 && conventions.can_omit_varyings, 7)]),
+            ..Default::default()
+        }
+    }
+
+    fn ngg_registers(&self, resources: &Resources) -> VertexRegisters {
+        let (conventions, [of_primitive, of_vertex]) =
+            (StageConventions::of(resources.chip), self.last_inputs(resources));
+        let rsrc = resources.with_vgprs(of_vertex as u16 + 1).graphics_rsrc(MEM_ORDERED_GRAPHICS);
+        let (has_id, is_empty) = (self.passes_primitive_id(), self.varyings == 0);
+        let last_of_vertex = (self.varyings.count_ones() - u32::from(has_id)).saturating_sub(1);
+        let (spi_vs_out_config, spi_shader_gs_out_config_ps) = match conventions.has_shared_output_config {
+            true => (0, last_of_vertex | flags([(has_id, 5), (is_empty, 10)])),
+            false => (last_of_vertex << 1 | flags([(is_empty, 7), (has_id, 8)]), 0),
+        };
+        VertexRegisters {
+            spi_shader_pgm_rsrc1: rsrc[0] | of_primitive << 29,
+            spi_shader_pgm_rsrc2: rsrc[1] | (of_vertex - vgpr_number(conventions.vertex.vertex_id)) << 16,
+            vgt_shader_stages_en: conventions.stages_enabled | flags([(resources.wave == WaveSize::W32, 22)]),
+            ge_cntl: GROUP_SIZE | GROUP_SIZE << 9 | conventions.primitive_groups,
+            ge_max_output_per_subgroup: GROUP_SIZE,
+            ge_ngg_subgrp_cntl: 1,
+            spi_vs_out_config,
+            spi_shader_gs_out_config_ps,
+            spi_shader_idx_format: 1,
+            ..Default::default()
+        }
+    }
+}
+
+fn vgpr_number(vgpr: Operand) -> u32 {
+    (vgpr.code() - Operand::FIRST_VGPR).into()
 }

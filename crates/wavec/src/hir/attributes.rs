@@ -385,7 +385,7 @@ impl Fetch {
 }
 
 /// The `imm` of an `Export`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub struct Export {
     /// As the instruction has it.
     pub target: u8,
@@ -393,15 +393,17 @@ pub struct Export {
     pub done: bool,
     /// No lane takes part, so that all of a wave's pixels are discarded.
     pub kills: bool,
+    /// The first two words hold two 16-bit channels each.
+    pub packed: bool,
 }
 
 impl Export {
     pub fn pack(self) -> u32 {
-        u32::from_le_bytes([self.target, self.done.into(), self.kills.into(), 0])
+        u32::from_le_bytes([self.target, self.done.into(), self.kills.into(), self.packed.into()])
     }
 
     pub fn unpack(imm: u32) -> Self {
-        let [target, done, kills, _] = imm.to_le_bytes();
-        Self { target, done: done != 0, kills: kills != 0 }
+        let [target, done, kills, packed] = imm.to_le_bytes();
+        Self { target, done: done != 0, kills: kills != 0, packed: packed != 0 }
     }
 }

@@ -11,11 +11,12 @@
 use super::Selection;
 use super::condition::{Condition, Terms};
 use super::emit::{MaskOp, int};
+use crate::abi::StageConventions;
 use crate::analysis::{Facts, ScopeFacts, Traits};
 use crate::hir::{self, Function, Node, Op, ScopeId, Stage, Type, Value};
 use crate::mir::{Class, Flags, Opcode, Operand, Taken};
 use smallvec::SmallVec;
-use wavec_isa::WaveSize;
+use wavec_isa::{Chip, WaveSize};
 
 const BOTH_GRAPHS: Flags = Flags::LINEAR.union(Flags::LOGICAL);
 
@@ -34,7 +35,7 @@ pub struct Flow {
 }
 
 impl Flow {
-    pub fn new(function: &Function, facts: &Facts, wave: WaveSize) -> Self {
+    pub fn new(function: &Function, facts: &Facts, chip: &Chip, wave: WaveSize) -> Self {
         let is_work = |node: &Node| match node.op {
             Op::End => function[function.scopes[node.imm as usize].start].op == Op::Loop,
             Op::Exit => false,
@@ -43,7 +44,7 @@ impl Flow {
         let invocations: u32 = function.interface.workgroup_size.iter().product();
         let is_full = match function.interface.stage {
             Stage::Compute => invocations.is_multiple_of(wave.lanes()),
-            Stage::Vertex => true,
+            Stage::Vertex => StageConventions::of(chip).vertex.is_ngg,
             Stage::Fragment | Stage::Ray => false,
         };
         Self {

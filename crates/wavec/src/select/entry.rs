@@ -4,7 +4,7 @@ use super::Selection;
 use super::emit::int;
 use super::merge::fixed_descriptor;
 use super::tuple::padded;
-use crate::abi::{Conventions, DescriptorPlace, Field, KernelArgumentKind, UserSgpr, vertex_system};
+use crate::abi::{Conventions, DescriptorPlace, Field, KernelArgumentKind, StageConventions, UserSgpr};
 use crate::hir::{self, Attribute, Input, Node, Stage, TABLE_SYMBOL, Value};
 use crate::mir::{Argument, Class, Opcode, Operand};
 use smallvec::SmallVec;
@@ -47,11 +47,11 @@ impl Selection<'_> {
         }
         match self.hir.interface.stage {
             Stage::Compute => self.read_system_values(),
-            Stage::Vertex => self.set_exec(int(-1)),
+            Stage::Vertex if StageConventions::of(self.chip).vertex.is_ngg => self.set_exec(int(-1)),
             Stage::Fragment => self.read_pixel_inputs(),
             // Of a pipeline's entries, only the launch prolog is started by the hardware.
             Stage::Ray if self.facts.inputs[Input::GroupIdX as usize].is_some() => self.read_system_values(),
-            Stage::Ray => {}
+            Stage::Vertex | Stage::Ray => {}
         }
         if !self.hir.interface.table.is_empty() {
             self.entry.table = self.code_address(TABLE_SYMBOL);
@@ -105,7 +105,8 @@ impl Selection<'_> {
 
     fn read_user_sgprs(&mut self) {
         let arguments = self.arguments;
-        let first = if self.hir.interface.stage == Stage::Vertex { vertex_system::FIRST_USER_SGPR } else { 0 };
+        let is_vertex = self.hir.interface.stage == Stage::Vertex;
+        let first = if is_vertex { StageConventions::of(self.chip).vertex.first_user_sgpr } else { 0 };
         let mut previous = (None, Operand::NONE);
         for (&meaning, index) in arguments.user_sgprs.iter().zip(first..) {
             if previous.0 == Some(meaning) {

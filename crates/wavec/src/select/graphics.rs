@@ -2,11 +2,13 @@
 
 use super::Selection;
 use super::emit::int;
-use crate::hir::{Attribute, Export, Fetch, Node, Type, Value};
+use crate::abi::StageConventions;
+use crate::hir::{Attribute, Export, Fetch, Node, Stage, Type, Value};
 use crate::mir::{Class, Flags, Opcode, Operand};
+use crate::stage::target::FIRST_POSITION;
 use smallvec::SmallVec;
 use wavec_isa::Op::{self, *};
-use wavec_isa::{self as isa, Fields, Memory, Modifiers, Parameter, WaveSize};
+use wavec_isa::{self as isa, Cache, Errata, Features, Fields, Memory, Modifiers, Parameter, Scope, WaveSize};
 
 type Channels = SmallVec<[Operand; 8]>;
 
@@ -18,6 +20,9 @@ const FETCHES: [[Op; 2]; 4] = [
     [buffer_load_b128, tbuffer_load_format_xyzw],
 ];
 
+/// What `v_interp_mov` calls the value of each vertex: P0, P10 and P20.
+const COEFFICIENTS: [u32; 3] = [2, 0, 1];
+
 impl Selection<'_> {
     pub(super) fn first_lanes(&mut self, count: Value) -> Operand {
         // `s_bfm` could not give a full mask, as it takes the count modulo the width.
@@ -27,16 +32,15 @@ impl Selection<'_> {
         if self.wave == WaveSize::W32 { mask.word(0) } else { mask }
     }
 
+    fn place_of(&self, attribute: Attribute) -> Parameter {
+        let index = (self.facts.attributes & ((1 << attribute.slot) - 1)).count_ones() as u8;
+        Parameter { attribute: index, channel: attribute.channel, ..Default::default() }
+    }
+
     /// Spreads an attribute's three coefficients over the lanes of each quad, active or not. So the
     /// register is a linear one, unless all of those lanes are known to be active.
     fn load_parameter(&mut self, attribute: Attribute, class: Class) -> Operand {
-        let index = (self.facts.attributes & ((1 << attribute.slot) - 1)).count_ones() as u8;
-        let fields = Fields::Parameter(Parameter {
-            attribute: index,
-            channel: attribute.channel,
-            wait_vdst: 15,
-            ..Default::default()
-        });
+        let fields = Fields::Parameter(Parameter { wait_vdst: 15, ..self.place_of(attribute) });
         let result = self.program.new_temps(class, 1);
         self.emit_load(lds_param_load, result, &[], fields, Flags::INVARIANT)
     }
@@ -48,6 +52,9 @@ impl Selection<'_> {
     pub(super) fn interpolate(&mut self, node: &Node) -> Operand {
         let attribute = Attribute::unpack(node.imm);
         let [i, j] = [1, 2].map(|index| self.in_class(node.args[index], Class::Vgpr));
+        if !self.chip.supports(Features::PARAMETER_LOADS) {
+            return self.interpolate_from_lds(node.ty, attribute, [i, j]);
+        }
         let parameter = self.load_parameter(attribute, self.parameter_class());
         let (ops, parameter) = match node.ty {
             Type::B16 => ([v_interp_p10_f16_f32, v_interp_p2_f16_f32], parameter.half(attribute.part.into())),
@@ -55,6 +62,40 @@ impl Selection<'_> {
         };
         let partial = self.valu(ops[0], &[parameter, i, parameter]);
         self.valu(ops[1], &[parameter, j, partial])
+    }
+
+    /// An instruction that reads a coefficient in LDS, and needs no other lane for it.
+    fn with_coefficient(&mut self, op: Op, place: Parameter, sources: &[Operand]) -> Operand {
+        let result = self.new_vgpr();
+        let is_early = op == v_interp_p1_f32 && self.chip.errata.contains(Errata::LDS_16_BANKS);
+        let inst = self.emit(op, &[result], sources);
+        inst.fields = Fields::Parameter(place);
+        inst.flags.set(Flags::EARLY_CLOBBER, is_early);
+        result
+    }
+
+    fn read_coefficient(&mut self, attribute: Attribute) -> Operand {
+        let (result, fields) = (self.new_vgpr(), Fields::Parameter(self.place_of(attribute)));
+        let inst = self.emit(v_interp_mov_f32, &[result], &[]);
+        (inst.fields, inst.imm) = (fields, COEFFICIENTS[usize::from(attribute.part)]);
+        result
+    }
+
+    fn interpolate_from_lds(&mut self, ty: Type, attribute: Attribute, [i, j]: [Operand; 2]) -> Operand {
+        let place = Parameter { high: attribute.part == 1, ..self.place_of(attribute) };
+        if ty == Type::B32 {
+            let sum = self.with_coefficient(v_interp_p1_f32, place, &[i]);
+            let inst = self.emit(v_interp_p2_f32_lds, &[sum], &[j, sum]);
+            (inst.fields, inst.flags) = (Fields::Parameter(place), Flags::UPDATES);
+            return sum;
+        }
+        let partial = if self.chip.errata.contains(Errata::LDS_16_BANKS) {
+            let first = self.read_coefficient(Attribute { part: 0, ..attribute });
+            self.with_coefficient(v_interp_p1lv_f16, place, &[i, first])
+        } else {
+            self.with_coefficient(v_interp_p1ll_f16, place, &[i])
+        };
+        self.with_coefficient(v_interp_p2_f16, place, &[j, partial])
     }
 
     pub(super) fn vertex_value(&mut self, node: &Node) -> Operand {
@@ -65,6 +106,9 @@ impl Selection<'_> {
     }
 
     pub(super) fn load_vertex_value(&mut self, attribute: Attribute) -> Operand {
+        if !self.chip.supports(Features::PARAMETER_LOADS) {
+            return self.read_coefficient(attribute);
+        }
         let parameter = self.load_parameter(attribute, self.parameter_class());
         let pattern: Modifiers = self.quad_pattern([attribute.part.into(); 4]);
         self.valu_with(v_mov_b32, &[parameter], pattern)
@@ -82,11 +126,15 @@ impl Selection<'_> {
         let first = if format == 0 { used.trailing_zeros() as u8 } else { 0 };
         let len = used.ilog2() as u8 + 1 - first;
         let sources = self.indexed_sources(&node.args);
-        let fields =
-            Memory { offset: i32::from(offset) + 4 * i32::from(first), idxen: true, format, ..Default::default() };
         let result = self.program.new_temps(Class::Vgpr, len);
-        let op = FETCHES[usize::from(len) - 1][usize::from(format != 0)];
-        self.emit_load(op, result, &sources, Fields::Memory(fields), Flags::INVARIANT);
+        let opcode = |len: u8| FETCHES[usize::from(len) - 1][usize::from(format != 0)];
+        // GFX6 cannot load three plain words, and a fourth may not be mapped.
+        let most = if self.chip.has(opcode(len)) { len } else { 2 };
+        for start in (0..len).step_by(most.into()) {
+            let (offset, count) = (i32::from(offset) + 4 * i32::from(first + start), most.min(len - start));
+            let fields = Fields::Memory(Memory { offset, idxen: true, format, ..Default::default() });
+            self.emit_load(opcode(count), result.slice(start, count), &sources, fields, Flags::INVARIANT);
+        }
         // The words before the first that is used are never named.
         Operand { id: result.id.wrapping_sub(first.into()), len: first + len, ..result }
     }
@@ -94,12 +142,14 @@ impl Selection<'_> {
     pub(super) fn ring_store(&mut self, node: &Node) {
         let args = self.hir.args(node);
         let ([descriptor, index, offset], data) = (self.indexed_sources(args), self.in_class(args[3], Class::Vgpr));
-        let fields = Memory { offset: node.imm.cast_signed(), idxen: true, ..Default::default() };
+        let has_scopes = self.chip.supports(Features::CACHE_SCOPES);
+        let cache = if has_scopes { Cache::scoped(Scope::Device, 0) } else { Cache::empty() };
+        let fields = Memory { offset: node.imm.cast_signed(), idxen: true, cache, ..Default::default() };
         self.emit(buffer_store_b128, &[], &[descriptor, index, offset, data]).fields = Fields::Memory(fields);
     }
 
     pub(super) fn export(&mut self, here: Value, node: &Node) {
-        let Export { target, done, kills } = Export::unpack(node.imm);
+        let Export { target, done, kills, packed } = Export::unpack(node.imm);
         if kills {
             self.set_exec(int(0));
         } else {
@@ -113,9 +163,24 @@ impl Selection<'_> {
         if channels.len() > 4 {
             channels = self.interleave_sources(&channels);
         }
+        let is_pixel = self.hir.interface.stage == Stage::Fragment;
+        if is_pixel && self.chip.errata.contains(Errata::EXPORT_FIRST_CHANNEL) {
+            channels[0] = channels.iter().copied().find(|channel| !channel.is_none()).unwrap_or(Operand::NONE);
+        }
+        let has_flags = self.chip.supports(Features::COMPRESSED_EXPORTS);
+        let valid_mask = match is_pixel {
+            true => done && has_flags,
+            false => target == FIRST_POSITION && StageConventions::of(self.chip).position_needs_valid_mask,
+        };
         let last = target + (channels.len() / 4) as u8 - 1;
         for (channels, target) in channels.chunks(4).zip(target..) {
-            let fields = isa::Export { target, done: done && target == last, ..Default::default() };
+            let fields = isa::Export {
+                target,
+                done: done && target == last,
+                compressed: packed && has_flags,
+                valid_mask,
+                row: false,
+            };
             self.emit(exp, &[], channels).fields = Fields::Export(fields);
         }
     }

@@ -97,7 +97,7 @@ impl Selector {
             open: &mut self.open,
             quads: Default::default(),
             entry: Default::default(),
-            flow: control::Flow::new(function, facts, wave),
+            flow: control::Flow::new(function, facts, chip, wave),
             recent: Default::default(),
             scc: None,
         };

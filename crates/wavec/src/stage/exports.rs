@@ -2,44 +2,74 @@
 
 use super::fragment::Outputs;
 use super::{Channels, NO_CHANNELS, is_defined, target};
-use crate::abi::{ColorTarget, ExportFormat, ExportPlan, IntegerClamp};
+use crate::abi::{ColorTarget, ExportFormat, ExportPlan, IntegerClamp, StageConventions};
 use crate::hir::{Builder, Export, FloatFlags, Op, Relation, Type, Value};
 use smallvec::SmallVec;
+use wavec_isa::Errata;
 
 const NO: Value = Value::UNDEF;
 
 pub fn export(builder: &mut Builder, plan: &ExportPlan, outputs: &Outputs) {
     builder.float_flags = FloatFlags::all();
-    let mut exports: SmallVec<[(u8, SmallVec<[Value; 8]>); 9]> = SmallVec::new();
+    let mut exports: SmallVec<[(u8, ExportFormat, SmallVec<[Value; 8]>); 9]> = SmallVec::new();
     if plan.depth != ExportFormat::Zero {
-        exports.push((target::DEPTH, SmallVec::from_slice(&depth_words(builder, plan, outputs))));
+        exports.push((target::DEPTH, plan.depth, SmallVec::from_slice(&depth_words(builder, plan, outputs))));
     }
     let exported = plan.colors.iter().zip(outputs.colors).filter(|(target, _)| target.format != ExportFormat::Zero);
-    let colors = exported.map(|(target, color)| color_words(builder, target, color));
-    if plan.is_dual_source {
-        exports.push((target::DUAL_SOURCE, colors.flatten().collect()));
+    let colors = exported.map(|(target, color)| (target.format, color_words(builder, plan, target, color)));
+    if plan.is_dual_source && StageConventions::of(plan.chip).interleaves_dual_source {
+        exports.push((target::DUAL_SOURCE, plan.colors[0].format, colors.flat_map(|(_, words)| words).collect()));
     } else {
-        exports.extend((target::FIRST_COLOR..).zip(colors.map(|words| SmallVec::from_slice(&words))));
+        let numbered = (target::FIRST_COLOR..).zip(colors);
+        exports.extend(numbered.map(|(target, (format, words))| (target, format, SmallVec::from_slice(&words))));
     }
     if plan.has_null_export {
-        exports.push((target::FIRST_COLOR, SmallVec::from_slice(&NO_CHANNELS)));
+        exports.push((empty_target(plan), ExportFormat::Zero, SmallVec::from_slice(&NO_CHANNELS)));
     }
-    for (index, (target, words)) in exports.iter().enumerate() {
-        builder.export(Export { target: *target, done: index + 1 == exports.len(), kills: false }, words);
+    for (index, &(target, format, ref words)) in exports.iter().enumerate() {
+        let (done, packed) = (index + 1 == exports.len(), packing(format).is_some());
+        builder.export(Export { target, done, kills: false, packed }, words);
     }
 }
 
-/// Kills all pixels of the wave, with an empty export. Its target must be one that has a format.
+/// Where an export without channels goes. Unless there is a null target, that must have a format.
+fn empty_target(plan: &ExportPlan) -> u8 {
+    match plan.has_null_target() {
+        true => target::NULL,
+        false if plan.is_depth_only() => target::DEPTH,
+        false => target::FIRST_COLOR,
+    }
+}
+
+/// Kills all pixels of the wave.
 pub fn kill_all(builder: &mut Builder, plan: &ExportPlan) {
-    let target = if plan.is_depth_only() { target::DEPTH } else { target::FIRST_COLOR };
-    builder.export(Export { target, done: true, kills: true }, &NO_CHANNELS);
+    builder.export(Export { target: empty_target(plan), done: true, kills: true, packed: false }, &NO_CHANNELS);
+}
+
+/// What makes one word of two channels, in the formats of 16 bits.
+fn packing(format: ExportFormat) -> Option<Op> {
+    Some(match format {
+        ExportFormat::Fp16 => Op::PackTowardZero,
+        ExportFormat::Unorm16 => Op::PackUnorm,
+        ExportFormat::Snorm16 => Op::PackSnorm,
+        ExportFormat::Uint16 => Op::PackClampedU,
+        ExportFormat::Sint16 => Op::PackClampedS,
+        _ => return None,
+    })
+}
+
+/// The words of the format `32_AR`.
+fn with_alpha(plan: &ExportPlan, first: Value, alpha: Value) -> Channels {
+    let mut words = [first, NO, NO, NO];
+    words[StageConventions::of(plan.chip).alpha_of_pair] = alpha;
+    words
 }
 
 fn depth_words(builder: &mut Builder, plan: &ExportPlan, outputs: &Outputs) -> Channels {
     let &Outputs { depth, stencil, sample_mask, colors } = outputs;
     let alpha = if plan.has_alpha_with_depth { colors[0][3] } else { NO };
     match plan.depth {
-        ExportFormat::Ar32 => [depth, alpha, NO, NO],
+        ExportFormat::Ar32 => with_alpha(plan, depth, alpha),
         // The stencil reference is the second of four 16-bit channels, and the mask the third.
         ExportFormat::Uint16 if is_defined(builder, stencil) => {
             [builder.binary_with(Op::Shl, stencil, 16), sample_mask, NO, NO]
@@ -49,23 +79,20 @@ fn depth_words(builder: &mut Builder, plan: &ExportPlan, outputs: &Outputs) -> C
     }
 }
 
-fn color_words(builder: &mut Builder, target: &ColorTarget, color: Channels) -> Channels {
+fn color_words(builder: &mut Builder, plan: &ExportPlan, target: &ColorTarget, color: Channels) -> Channels {
+    let must_clamp = plan.chip.errata.contains(Errata::NARROW_COLOR_CLAMP);
+    let target = &ColorTarget { clamp: if must_clamp { target.clamp } else { IntegerClamp::Bits16 }, ..*target };
     let [red, green, blue, alpha] = std::array::from_fn(|channel| match color[channel] {
         value if target.write_mask >> channel & 1 != 0 && is_defined(builder, value) => {
             bring_into_range(builder, target, value, channel == 3)
         }
         _ => NO,
     });
-    let op = match target.format {
-        ExportFormat::Ar32 => return [red, alpha, NO, NO],
-        ExportFormat::Fp16 => Op::PackTowardZero,
-        ExportFormat::Unorm16 => Op::PackUnorm,
-        ExportFormat::Snorm16 => Op::PackSnorm,
-        ExportFormat::Uint16 => Op::PackClampedU,
-        ExportFormat::Sint16 => Op::PackClampedS,
-        _ => return [red, green, blue, alpha],
-    };
-    [pack(builder, op, [red, green]), pack(builder, op, [blue, alpha]), NO, NO]
+    match packing(target.format) {
+        Some(op) => [pack(builder, op, [red, green]), pack(builder, op, [blue, alpha]), NO, NO],
+        None if target.format == ExportFormat::Ar32 => with_alpha(plan, red, alpha),
+        None => [red, green, blue, alpha],
+    }
 }
 
 fn bring_into_range(builder: &mut Builder, target: &ColorTarget, value: Value, is_alpha: bool) -> Value {

@@ -1,9 +1,12 @@
 //! Fetches vertex attributes, and converts them from their formats.
 
 use super::{complete_address, load_descriptor};
-use crate::abi::{Description, Number, Packing, VertexAttribute, VertexInputs, VkFormat, ones, vertex_system};
-use crate::hir::{Builder, Fetch, Input, Op, Value};
+use crate::abi::{
+    Description, FetchLayout, Number, Packing, StageConventions, VertexAttribute, VertexInputs, VkFormat, ones,
+};
+use crate::hir::{Builder, Fetch, Input, Op, Relation, Type, Value};
 use crate::{Error, ErrorKind};
+use wavec_isa::{Chip, Errata};
 
 const LOCATIONS: usize = 32;
 const BINDINGS: u32 = 32;
@@ -30,6 +33,7 @@ pub fn inferred_attributes(inputs: VertexInputs) -> impl Iterator<Item = VertexA
 /// Fills in the words that `inputs` names.
 pub fn fetch(
     builder: &mut Builder,
+    chip: &'static Chip,
     attributes: impl Iterator<Item = VertexAttribute>,
     inputs: VertexInputs,
     words: &mut InputWords,
@@ -48,7 +52,7 @@ pub fn fetch(
         let key = (attribute.binding, attribute.divisor);
         let element = match last {
             Some((same, element)) if same == key => element,
-            _ => Element::new(builder, &attribute),
+            _ => Element::new(builder, chip, &attribute),
         };
         last = Some((key, element));
         for word in ones(wanted) {
@@ -79,45 +83,66 @@ fn check(attribute: &VertexAttribute, taken: &mut u64) -> Result<Description, Er
     Ok(format)
 }
 
-/// The hardware's code for a format of one, two or four channels.
-fn format_code(packing: Packing, channels: u32, number: Number) -> u8 {
-    let first = match (packing, channels) {
-        (Packing::Bits11, _) => return 30,
-        (Packing::Bits10, _) => 36,
-        (Packing::Bytes(1), 1) => 1,
-        (Packing::Bytes(1), 2) => 14,
-        (Packing::Bytes(1), _) => 42,
-        (_, 1) => 7,
-        _ => 23,
+/// The layout of one, two or four channels that need converting.
+fn layout(packing: Packing, channels: u32) -> FetchLayout {
+    match (packing, channels) {
+        (Packing::Bits11, _) => FetchLayout::Bits11,
+        (Packing::Bits10, _) => FetchLayout::Bits10,
+        (Packing::Bytes(1), 1) => FetchLayout::Byte,
+        (Packing::Bytes(1), 2) => FetchLayout::TwoBytes,
+        (Packing::Bytes(1), _) => FetchLayout::FourBytes,
+        (_, 1) => FetchLayout::Half,
+        (_, 2) => FetchLayout::TwoHalves,
+        _ => FetchLayout::FourHalves,
+    }
+}
+
+/// A 2-bit alpha that was converted as if it were unsigned, as it should be.
+fn signed_alpha(builder: &mut Builder, number: Number, alpha: Value) -> Value {
+    let mut float = |value| builder.float(Type::B32, value);
+    let (middle, negative, positive) = match number {
+        Number::Sint => return builder.bits(Op::BitsS, alpha, 0, 2),
+        // It is 0, 1, 2 or 3, or that many thirds.
+        Number::Sscaled => {
+            let (middle, wrap) = (float(1.0), float(-4.0));
+            (middle, builder.binary(Op::FAdd, alpha, wrap), alpha)
+        }
+        Number::Snorm => (float(0.5), float(-1.0), builder.unary(Op::FCeil, alpha)),
+        _ => return alpha,
     };
-    first + number as u8
+    let is_negative = builder.compare_floats(Relation::GREATER, alpha, middle);
+    builder.select(is_negative, negative, positive)
 }
 
 /// The element of a vertex buffer that a lane reads.
 #[derive(Clone, Copy)]
 struct Element {
+    chip: &'static Chip,
     descriptor: Value,
     index: Value,
 }
 
 impl Element {
-    fn new(builder: &mut Builder, attribute: &VertexAttribute) -> Self {
+    fn new(builder: &mut Builder, chip: &'static Chip, attribute: &VertexAttribute) -> Self {
+        let system = &StageConventions::of(chip).vertex;
         let (id, base) = match attribute.divisor {
-            None => (builder.register(vertex_system::VERTEX_ID), Input::BaseVertex),
+            None => (builder.register(system.vertex_id), Input::BaseVertex),
             Some(0) => (Value::ZERO, Input::BaseInstance),
             Some(divisor) => {
-                let (instance, divisor) = (builder.register(vertex_system::INSTANCE_ID), builder.word(divisor));
+                let (instance, divisor) = (builder.register(system.instance_id), builder.word(divisor));
                 (builder.divide_unsigned(instance, divisor).0, Input::BaseInstance)
             }
         };
         let (base, table) = (builder.input(base), builder.input(Input::VertexBuffers));
         let table = complete_address(builder, table);
         let words = load_descriptor(builder, table, 16 * attribute.binding);
-        Self { descriptor: builder.vector(&words), index: builder.binary(Op::Add, id, base) }
+        Self { chip, descriptor: builder.vector(&words), index: builder.binary(Op::Add, id, base) }
     }
 
     fn word(self, builder: &mut Builder, attribute: &VertexAttribute, format: &Description, word: u32) -> Value {
         let &Description { packing, channels, number, is_bgr } = format;
+        let conventions = StageConventions::of(self.chip);
+        let code = |channels| conventions.fetch_codes.code(layout(packing, channels), number);
         let channel = if is_bgr && word.is_multiple_of(2) { 2 - word } else { word };
         let (start, code, index) = match packing {
             Packing::Bytes(8) if word < 2 * channels => (16 * (word / 4), 0, word % 4),
@@ -125,21 +150,27 @@ impl Element {
             _ if word < 3 && word >= channels => return Value::ZERO,
             _ if word >= channels => return builder.word(if format.is_integer() { 1 } else { 1f32.to_bits() }),
             Packing::Bytes(4) => (0, 0, channel),
-            // A converting load must be aligned to all of its channels, and no buffer is to more than
-            // a word. So it takes the most that fit in what offset and stride are multiples of.
+            // On most chips a converting load must be aligned to all of its channels, and no buffer is to
+            // more than a word. So it takes the most that fit in what offset and stride are multiples of.
             Packing::Bytes(bytes) => {
                 let stride = if attribute.stride == 0 { bytes } else { attribute.stride };
-                let mut count = (1 << (attribute.offset | stride | 4).trailing_zeros()) / bytes;
+                let aligned = (1 << (attribute.offset | stride | 4).trailing_zeros()) / bytes;
+                let mut count = if conventions.fetches_unaligned { 4 } else { aligned };
                 while (channel / count + 1) * count > channels {
                     count /= 2;
                 }
-                (channel / count * count * bytes, format_code(packing, count, number), channel % count)
+                (channel / count * count * bytes, code(count), channel % count)
             }
-            _ => (0, format_code(packing, channels, number), channel),
+            _ => (0, code(channels), channel),
         };
         let offset = attribute.offset.wrapping_add(start);
-        let (near, far) = if offset <= MAX_OFFSET { (offset, Value::ZERO) } else { (0, builder.word(offset)) };
+        let size = if let Packing::Bytes(bytes) = packing { bytes * channels } else { 4 };
+        let leaves_element = attribute.stride != 0 && attribute.offset.saturating_add(size) > attribute.stride;
+        let is_near = offset <= MAX_OFFSET && !(leaves_element && conventions.bounds_fetches_by_stride);
+        let (near, far) = if is_near { (offset, Value::ZERO) } else { (0, builder.word(offset)) };
         let loaded = builder.fetch(Fetch { offset: near as u16, format: code }, self.descriptor, self.index, far);
-        builder.extract(loaded, index)
+        let value = builder.extract(loaded, index);
+        let is_unsigned = packing == Packing::Bits10 && word == 3 && self.chip.errata.contains(Errata::VERTEX_ALPHA);
+        if is_unsigned { signed_alpha(builder, number, value) } else { value }
     }
 }

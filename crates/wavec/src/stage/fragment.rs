@@ -7,7 +7,7 @@ use crate::abi::{
 };
 use crate::hir::{Builder, Derivative, Input, Op, Stage, Type, Value};
 use smallvec::SmallVec;
-use wavec_isa::Operand;
+use wavec_isa::{Chip, Operand};
 
 const INFERRED_TARGETS: ColorState =
     ColorState { targets: [ColorTarget::new(ExportFormat::Abgr32); 8], alpha_to_coverage: false, dual_source: false };
@@ -100,7 +100,7 @@ pub fn sample_offset(builder: &mut Builder, samples: u8, sample: Value) -> [Valu
 }
 
 /// Ends a shader that began with [`Builder::begin_discard_scope`], and notes its outputs in the interface.
-pub fn end(builder: &mut Builder, output: &ColorOutput, mut outputs: Outputs) {
+pub fn end(builder: &mut Builder, chip: &'static Chip, output: &ColorOutput, mut outputs: Outputs) {
     let mut linkage = builder.function.interface.fragment;
     if linkage.tests_early {
         (outputs.depth, outputs.stencil) = (Value::UNDEF, Value::UNDEF);
@@ -108,7 +108,7 @@ pub fn end(builder: &mut Builder, output: &ColorOutput, mut outputs: Outputs) {
     linkage.outputs = outputs.written(builder, linkage.outputs.discards);
     // Before an epilog, the plan only says where a wave without pixels exports to.
     let colors = if let ColorOutput::Targets(colors) = output { *colors } else { INFERRED_TARGETS };
-    let plan = ExportPlan::new(&EpilogKey { outputs: linkage.outputs, colors });
+    let plan = ExportPlan::new(chip, &EpilogKey { outputs: linkage.outputs, colors });
     linkage.has_epilog = matches!(output, ColorOutput::Epilog);
     linkage.exports = if linkage.has_epilog { ExportRegisters::default() } else { plan.registers() };
     builder.function.interface.fragment = linkage;
@@ -130,13 +130,13 @@ pub fn end(builder: &mut Builder, output: &ColorOutput, mut outputs: Outputs) {
 }
 
 /// Makes a whole epilog.
-pub fn epilog(builder: &mut Builder, key: &EpilogKey) -> ExportRegisters {
+pub fn epilog(builder: &mut Builder, chip: &'static Chip, key: &EpilogKey) -> ExportRegisters {
     let interface = &mut builder.function.interface;
     (interface.stage, interface.workgroup_size) = (Stage::Fragment, [1; 3]);
     let mut outputs = Outputs::default();
     outputs.in_registers(key.outputs, |register, value| *value = builder.register(register));
     builder.function.interface.fragment.is_epilog = true;
-    let plan = ExportPlan::for_epilog(key);
+    let plan = ExportPlan::for_epilog(chip, key);
     export(builder, &plan, &outputs);
     builder.exit();
     plan.registers()

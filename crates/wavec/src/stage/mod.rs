@@ -7,17 +7,20 @@
 mod exports;
 mod fetch;
 pub mod fragment;
+mod ngg;
 pub mod vertex;
 
 use crate::hir::{Access, Builder, Op, Space, Value};
 
 /// The targets of `exp`.
-mod target {
+pub mod target {
     pub const FIRST_COLOR: u8 = 0;
     pub const DEPTH: u8 = 8;
+    pub const NULL: u8 = 9;
     pub const FIRST_POSITION: u8 = 12;
     pub const PRIMITIVE: u8 = 20;
     pub const DUAL_SOURCE: u8 = 21;
+    pub const FIRST_PARAMETER: u8 = 32;
 }
 
 /// Four `B32`. A channel that has no value is [`Value::UNDEF`].

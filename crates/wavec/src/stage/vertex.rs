@@ -1,25 +1,21 @@
-//! NGG: a wave has some of its group's vertices and some of its primitives, one of each in a lane.
+//! What a vertex shader starts with, and how it ends: with its positions and its varyings.
 //!
-//! The shader's own code runs in the lanes that have a vertex. Then its varyings go to the attribute
-//! ring, and only when they have arrived are primitives and positions exported, as those start the
-//! pixel waves that read the ring.
+//! In the legacy vertex stage each active lane has a vertex, and varyings are exports. From GFX11 there
+//! is only [`ngg`].
 
 use super::fetch::{fetch, inferred_attributes};
-use super::{Channels, NO_CHANNELS, is_defined, load_descriptor, target};
+use super::{Channels, NO_CHANNELS, is_defined, ngg, target};
 use crate::abi::{
-    GraphicsState, MAX_GRAPHICS_SGPRS, PROLOG_SGPRS, PrologKey, Varying, VertexInput, VertexInputs, VertexLinkage,
-    ones, vertex_system as system,
+    GraphicsState, PROLOG_SGPRS, PrologKey, StageConventions, Varying, VertexInput, VertexInputs, VertexLinkage,
+    ngg_system, ones,
 };
-use crate::hir::{Barrier, Builder, Class, Export, Input, Op, Stage, Value};
-use crate::{Error, ErrorKind};
+use crate::hir::{Barrier, Builder, Export, Input, Op, Stage, Value};
+use crate::{Error, ErrorKind, Options};
 use smallvec::SmallVec;
-use wavec_isa::{Operand, WaveSize};
+use wavec_isa::{Chip, Errata, Operand};
 
 pub use super::fetch::InputWords;
 
-/// Where the driver's table of rings has the descriptor of the attribute ring.
-const ATTRIBUTE_RING_ENTRY: u32 = 160;
-const ATTRIBUTE_BYTES: u32 = 16;
 /// The clip and the cull distances together.
 pub const MAX_DISTANCES: usize = 8;
 
@@ -48,95 +44,82 @@ impl Default for Outputs {
     }
 }
 
-/// What a wave has a count of: the first bit of that count.
-#[derive(Clone, Copy)]
-enum Counted {
-    Vertices = 0,
-    Primitives = 8,
-}
-
-fn count(builder: &mut Builder, of: Counted) -> Value {
-    let info = builder.register(system::WAVE_INFO);
-    builder.bits(Op::BitsU, info, of as u32, 8)
-}
-
-fn begin_lanes(builder: &mut Builder, count: Value) {
-    let lanes = builder.first_lanes(count);
-    builder.begin_if(lanes);
-}
-
-/// Ends what [`begin_lanes`] began, and makes the values usable after it.
-fn end_lanes<'v>(builder: &mut Builder, values: impl Iterator<Item = &'v mut Value>) {
-    let mut values: SmallVec<[_; 64]> =
-        values.filter(|value| **value != Value::UNDEF && builder.function[**value].op.class() != Class::Leaf).collect();
-    for value in &mut values {
-        **value = builder.visible(**value);
-    }
-    builder.begin_else();
-    builder.end_if();
-    for value in values {
-        *value = builder.merge(&[*value, Value::UNDEF]);
-    }
-}
-
-fn in_lanes(builder: &mut Builder, count: Value, build: impl FnOnce(&mut Builder)) {
-    begin_lanes(builder, count);
-    build(builder);
-    end_lanes(builder, std::iter::empty());
-}
-
 /// Activates the lanes that have a vertex, and gives them their inputs.
 pub fn begin(
     builder: &mut Builder,
-    state: &GraphicsState,
+    options: &Options,
     inputs: VertexInputs,
     words: &mut InputWords,
 ) -> Result<(), Error> {
-    let has_prolog = state.vertex_input == VertexInput::Prolog;
-    builder.function.interface.vertex = VertexLinkage { has_prolog, inputs, ..Default::default() };
-    // Its latency then overlaps the shader's own code.
-    load_ring(builder);
-    let vertices = count(builder, Counted::Vertices);
-    begin_lanes(builder, vertices);
-    match &state.vertex_input {
-        VertexInput::Inferred => fetch(builder, inferred_attributes(inputs), inputs, words),
-        VertexInput::Attributes(attributes) => fetch(builder, attributes.iter().copied(), inputs, words),
+    let (chip, input) = (options.chip, &options.graphics.vertex_input);
+    let system = &StageConventions::of(chip).vertex;
+    builder.function.interface.vertex =
+        VertexLinkage { has_prolog: *input == VertexInput::Prolog, inputs, ..Default::default() };
+    if system.is_ngg {
+        // Its latency then overlaps the shader's own code.
+        ngg::load_ring(builder);
+        ngg::begin_vertices(builder);
+    }
+    match input {
+        VertexInput::Inferred => fetch(builder, chip, inferred_attributes(inputs), inputs, words),
+        VertexInput::Attributes(attributes) => fetch(builder, chip, attributes.iter().copied(), inputs, words),
         VertexInput::Prolog => {
-            inputs.in_registers().for_each(|(word, register)| words[word] = builder.register(register));
+            inputs.in_registers(system).for_each(|(word, register)| words[word] = builder.register(register));
             Ok(())
         }
     }
 }
 
 /// The index of the vertex or of the instance, as Vulkan counts it.
-pub fn index(builder: &mut Builder, of_instance: bool) -> Value {
+pub fn index(builder: &mut Builder, chip: &Chip, of_instance: bool) -> Value {
+    let system = &StageConventions::of(chip).vertex;
     let (id, base) =
-        if of_instance { (system::INSTANCE_ID, Input::BaseInstance) } else { (system::VERTEX_ID, Input::BaseVertex) };
+        if of_instance { (system.instance_id, Input::BaseInstance) } else { (system.vertex_id, Input::BaseVertex) };
     let (id, base) = (builder.register(id), builder.input(base));
     builder.binary(Op::Add, id, base)
 }
 
 /// Ends the shader, and notes its outputs in the interface.
-pub fn end(builder: &mut Builder, state: &GraphicsState, wave: WaveSize, outputs: &mut Outputs) -> Result<(), Error> {
-    let Outputs { position, point_size, layer, varyings, .. } = outputs;
-    end_lanes(builder, position.iter_mut().chain([point_size, layer]).chain(varyings.as_flattened_mut()));
+pub fn end(builder: &mut Builder, options: &Options, outputs: &mut Outputs) -> Result<(), Error> {
+    let (state, conventions) = (&options.graphics, StageConventions::of(options.chip));
+    let system = &conventions.vertex;
     if state.multiview {
         outputs.layer = builder.input(Input::ViewIndex);
     }
     let linkage = outputs.linkage(builder, state)?;
-    store_attributes(builder, wave, outputs, linkage.varyings);
-    builder.barrier(Barrier::RELEASE | Barrier::GLOBAL | Barrier::DEVICE);
-
-    let primitives = count(builder, Counted::Primitives);
-    in_lanes(builder, primitives, |builder| {
-        let primitive = builder.register(system::PRIMITIVE);
-        let export = Export { target: target::PRIMITIVE, done: true, kills: false };
-        builder.export(export, &[primitive, Value::UNDEF, Value::UNDEF, Value::UNDEF]);
-    });
-    let vertices = count(builder, Counted::Vertices);
-    in_lanes(builder, vertices, |builder| export_positions(builder, outputs, &linkage));
-    builder.exit();
     builder.function.interface.vertex = linkage;
+    let finish_stores = |builder: &mut Builder| builder.barrier(Barrier::RELEASE | Barrier::GLOBAL | Barrier::DEVICE);
+
+    // These chips start pixel waves at the last export, whether or not the varyings have arrived.
+    if options.chip.errata.contains(Errata::ATTRIBUTE_RING_WAIT) {
+        let Outputs { position, point_size, layer, varyings, .. } = outputs;
+        ngg::end_lanes(builder, position.iter_mut().chain([point_size, layer]).chain(varyings.as_flattened_mut()));
+        ngg::store_attributes(builder, system, options.wave, outputs, linkage.varyings);
+        finish_stores(builder);
+        ngg::export_primitives(builder);
+        ngg::begin_vertices(builder);
+        export_positions(builder, conventions, outputs, &linkage);
+        ngg::end_lanes(builder, std::iter::empty());
+        builder.exit();
+        return Ok(());
+    }
+    if linkage.varyings == 0 && conventions.can_omit_varyings {
+        finish_stores(builder);
+    }
+    export_positions(builder, conventions, outputs, &linkage);
+    if system.is_ngg {
+        ngg::end_lanes(builder, outputs.varyings.as_flattened_mut().iter_mut());
+        ngg::export_primitives(builder);
+        ngg::store_attributes(builder, system, options.wave, outputs, linkage.varyings);
+    } else {
+        if linkage.passes_primitive_id() {
+            outputs.varyings[usize::from(Varying::PrimitiveId.slot())][0] = builder.register(system.primitive_id);
+        }
+        for (slot, target) in ones(linkage.varyings.into()).zip(target::FIRST_PARAMETER..) {
+            builder.export(Export { target, ..Export::default() }, &outputs.varyings[slot]);
+        }
+    }
+    builder.exit();
     Ok(())
 }
 
@@ -170,70 +153,19 @@ impl Outputs {
     }
 }
 
-/// The descriptor of the attribute ring, without its stride.
-fn load_ring(builder: &mut Builder) -> [Value; 4] {
-    let rings = system::RINGS.map(|register| builder.register(register));
-    let rings = builder.vector(&rings);
-    load_descriptor(builder, rings, ATTRIBUTE_RING_ENTRY)
-}
-
-/// Record n of the group's part of the ring has the attributes of vertex n, then those of primitive n.
-fn store_attributes(builder: &mut Builder, wave: WaveSize, outputs: &Outputs, slots: u64) {
-    if slots == 0 {
-        return;
-    }
-    let of_vertices = slots & !(1 << Varying::PrimitiveId.slot());
-    let id_offset = ATTRIBUTE_BYTES * of_vertices.count_ones().max(1);
-    let stride = id_offset + if slots == of_vertices { 0 } else { ATTRIBUTE_BYTES };
-
-    let mut words = load_ring(builder);
-    words[1] = builder.binary_with(Op::Or, words[1], stride << 16);
-    let descriptor = builder.vector(&words);
-    let (offset, info) = (builder.register(system::RING_OFFSET), builder.register(system::WAVE_INFO));
-    let (offset, wave_index) = (builder.bits(Op::BitsU, offset, 0, 15), builder.bits(Op::BitsU, info, 24, 4));
-    let offset = builder.binary_with(Op::Shl, offset, 9);
-    let (first, lane) = (builder.binary_with(Op::Mul, wave_index, wave.lanes()), builder.input(Input::Lane));
-    let record = builder.binary(Op::Add, first, lane);
-    let store = |builder: &mut Builder, constant: u32, channels: Channels| {
-        let data = builder.vector(&channels);
-        builder.ring_store(descriptor, record, offset, constant, data);
-    };
-
-    let store_vertices = |builder: &mut Builder| {
-        for (slot, index) in ones(of_vertices.into()).zip(0..) {
-            store(builder, ATTRIBUTE_BYTES * index, outputs.varyings[slot]);
-        }
-    };
-    // Eight lanes fill a cache line, which then need not be read. The ring has room for them.
-    let vertices = count(builder, Counted::Vertices);
-    let more = builder.binary_with(Op::Add, vertices, 7);
-    let rounded = builder.binary_with(Op::And, more, !7);
-    if slots == of_vertices {
-        return in_lanes(builder, rounded, store_vertices);
-    }
-    // Nested, so that the descriptor is put together once. An id in a record without a primitive is not read.
-    let primitives = count(builder, Counted::Primitives);
-    let records = builder.binary(Op::MaxU, rounded, primitives);
-    in_lanes(builder, records, |builder| {
-        let id = builder.register(system::PRIMITIVE_ID);
-        store(builder, id_offset, [id, Value::UNDEF, Value::UNDEF, Value::UNDEF]);
-        in_lanes(builder, rounded, store_vertices);
-    });
-}
-
-fn export_positions(builder: &mut Builder, outputs: &Outputs, linkage: &VertexLinkage) {
+fn export_positions(builder: &mut Builder, conventions: &StageConventions, outputs: &Outputs, linkage: &VertexLinkage) {
     let or = |builder: &Builder, value, default| if is_defined(builder, value) { value } else { default };
     let one = builder.word(1f32.to_bits());
     let mut words: SmallVec<[Value; 16]> = SmallVec::new();
     let origin = [Value::ZERO, Value::ZERO, Value::ZERO, one];
     words.extend(outputs.position.into_iter().zip(origin).map(|(value, default)| or(builder, value, default)));
     if linkage.has_misc_vector() {
-        let mut indices = outputs.layer;
-        if linkage.has_viewport {
-            let viewport = builder.binary_with(Op::Shl, outputs.of(Varying::ViewportIndex)[0], 16);
-            indices = builder.binary(Op::Or, viewport, or(builder, outputs.layer, Value::ZERO));
+        let (mut layer, mut viewport) = (outputs.layer, outputs.of(Varying::ViewportIndex)[0]);
+        if linkage.has_viewport && conventions.packs_viewport {
+            let raised = builder.binary_with(Op::Shl, viewport, 16);
+            (layer, viewport) = (builder.binary(Op::Or, raised, or(builder, layer, Value::ZERO)), Value::UNDEF);
         }
-        words.extend([outputs.point_size, Value::UNDEF, indices, Value::UNDEF]);
+        words.extend([outputs.point_size, Value::UNDEF, layer, viewport]);
     }
     let clip = (0..linkage.clip_distances as u8).map(|index| (Varying::ClipDistances(index / 4), index % 4));
     let cull = (0..linkage.cull_distances as u8).map(|index| (Varying::CullDistances(index / 4), index % 4));
@@ -242,28 +174,36 @@ fn export_positions(builder: &mut Builder, outputs: &Outputs, linkage: &VertexLi
     words.resize(words.len().next_multiple_of(4), Value::UNDEF);
     let last = target::FIRST_POSITION + (words.len() / 4) as u8 - 1;
     for (vector, target) in words.chunks(4).zip(target::FIRST_POSITION..) {
-        builder.export(Export { target, done: target == last, kills: false }, vector);
+        builder.export(Export { target, done: target == last, ..Export::default() }, vector);
     }
 }
 
 /// Makes a whole prolog: it fetches the attributes, and keeps all that the shader after it may read.
-pub fn prolog(builder: &mut Builder, key: &PrologKey) -> Result<(), Error> {
-    let interface = &mut builder.function.interface;
+pub fn prolog(builder: &mut Builder, chip: &'static Chip, key: &PrologKey) -> Result<(), Error> {
+    let (interface, conventions) = (&mut builder.function.interface, StageConventions::of(chip));
     (interface.stage, interface.workgroup_size, interface.vertex.has_prolog) = (Stage::Vertex, [1; 3], true);
-    let vertices = count(builder, Counted::Vertices);
-    begin_lanes(builder, vertices);
+    let system = &conventions.vertex;
+    if system.is_ngg {
+        ngg::begin_vertices(builder);
+    }
     let mut words: InputWords = [Value::UNDEF; _];
-    fetch(builder, key.attributes.iter().copied(), key.inputs, &mut words)?;
+    fetch(builder, chip, key.attributes.iter().copied(), key.inputs, &mut words)?;
     let mut arguments: SmallVec<[(Operand, Value); 64]> =
-        key.inputs.in_registers().map(|(word, register)| (register, words[word])).collect();
-    end_lanes(builder, arguments.iter_mut().map(|(_, value)| value));
+        key.inputs.in_registers(system).map(|(word, register)| (register, words[word])).collect();
+    let mut of_stage: &[Operand] = &[];
+    if system.is_ngg {
+        use ngg_system::*;
+        ngg::end_lanes(builder, arguments.iter_mut().map(|(_, value)| value));
+        of_stage = &[RINGS[0], RINGS[1], WAVE_INFO, RING_OFFSET, PRIMITIVE];
+    }
 
-    let user_sgpr = |index: usize| Operand::sgpr(system::FIRST_USER_SGPR + index as u16, 1);
+    let user_sgpr = |index: usize| Operand::sgpr(system.first_user_sgpr + index as u16, 1);
     let bases = [Input::BaseVertex, Input::BaseInstance].map(|input| builder.input(input));
     arguments.extend((PROLOG_SGPRS.len() - bases.len()..).map(user_sgpr).zip(bases));
-    let of_wave = [system::RINGS[0], system::RINGS[1], system::WAVE_INFO, system::RING_OFFSET];
-    let of_lane = [system::PRIMITIVE, system::PRIMITIVE_ID, system::VERTEX_ID, system::INSTANCE_ID];
-    let kept = of_wave.into_iter().chain(of_lane).chain((PROLOG_SGPRS.len()..MAX_GRAPHICS_SGPRS).map(user_sgpr));
+    // In the legacy stage, the wave's offset in scratch memory follows the last user SGPR.
+    let of_user = (PROLOG_SGPRS.len()..conventions.user_sgprs + usize::from(!system.is_ngg)).map(user_sgpr);
+    let kept =
+        of_stage.iter().copied().chain([system.primitive_id, system.vertex_id, system.instance_id]).chain(of_user);
     arguments.extend(kept.map(|register| (register, builder.register(register))));
     let address = [Input::MainAddressLow, Input::MainAddressHigh].map(|input| builder.input(input));
     let address = builder.vector(&address);

@@ -1,7 +1,7 @@
 //! The built-in inputs of vertex and fragment shaders.
 
 use super::places::Place;
-use crate::abi::Varying;
+use crate::abi::{StageConventions, Varying};
 use crate::front::errors::{require, unsupported};
 use crate::front::types::Scalar;
 use crate::front::{Result, Translator};
@@ -38,7 +38,9 @@ impl Translator<'_> {
             | (_, SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask) => {
                 self.built_in(built_in, index.into())?
             }
-            (Stage::Vertex, VertexIndex | InstanceIndex) => vertex::index(builder, built_in == InstanceIndex),
+            (Stage::Vertex, VertexIndex | InstanceIndex) => {
+                vertex::index(builder, self.options.chip, built_in == InstanceIndex)
+            }
             (Stage::Vertex, BaseVertex) => builder.input(Input::BaseVertex),
             (Stage::Vertex, BaseInstance) => builder.input(Input::BaseInstance),
             (Stage::Vertex, DrawIndex) => builder.input(Input::DrawId),
@@ -81,7 +83,7 @@ impl Translator<'_> {
 
     fn layer(&mut self) -> Value {
         let ancillary = self.builder.input(Input::Ancillary);
-        self.builder.bits(Op::BitsU, ancillary, 16, 13)
+        self.builder.bits(Op::BitsU, ancillary, 16, StageConventions::of(self.options.chip).layer_bits)
     }
 
     fn sample_id(&mut self) -> Value {

@@ -1,6 +1,6 @@
 //! The instructions and execution modes that only fragment shaders have.
 
-use crate::abi::DepthBound;
+use crate::abi::{DepthBound, StageConventions};
 use crate::front::errors::{invalid, require, unsupported};
 use crate::front::values::Entry;
 use crate::front::{Result, Translator};
@@ -19,6 +19,10 @@ impl Translator<'_> {
 
     pub(in crate::front) fn apply_fragment_mode(&mut self, mode: ExecutionMode) -> Result<()> {
         use ExecutionMode::*;
+        let chip = self.options.chip;
+        if mode == PostDepthCoverage && !StageConventions::of(chip).has_post_depth_coverage {
+            return Err(unsupported(format_args!("the execution mode {mode:?} on {}", chip.name)));
+        }
         let linkage = self.linkage();
         match mode {
             EarlyFragmentTests => linkage.tests_early = true,

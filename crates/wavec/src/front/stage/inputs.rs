@@ -10,6 +10,7 @@ use crate::front::{Result, Translator};
 use crate::hir::{Attribute, Stage, Type, Value};
 use crate::stage::fragment::{Sampling, barycentrics, sample_offset};
 use spirv::GlslStd450Op as Glsl;
+use wavec_isa::{Features, Op};
 
 impl Translator<'_> {
     /// Reads through a pointer into the inputs. Without `sampling`, each is interpolated as declared.
@@ -76,6 +77,11 @@ impl Translator<'_> {
         })
     }
 
+    /// Whether 16-bit floats pass between the stages in 32 bits, as the chip cannot interpolate them.
+    pub(super) fn widens_varyings(&self) -> bool {
+        !self.options.chip.supports(Features::PARAMETER_LOADS) && !self.options.chip.has(Op::v_interp_p2_f16)
+    }
+
     pub(super) fn varying(
         &mut self,
         varying: Varying,
@@ -83,6 +89,10 @@ impl Translator<'_> {
         place: &Place,
         sampling: Option<Sampling>,
     ) -> Value {
+        if place.scalar == Scalar::F16 && self.widens_varyings() {
+            let wide = self.varying(varying, channel, &Place { scalar: Scalar::F32, ..*place }, sampling);
+            return self.convert_float(wide, Type::B16);
+        }
         let (attribute, ty) = (Attribute { slot: varying.slot(), channel, part: 0 }, place.scalar.hir());
         let has = |qualifier| place.qualifiers.contains(qualifier);
         if has(Qualifiers::FLAT) || !matches!(place.scalar, Scalar::F16 | Scalar::F32) {

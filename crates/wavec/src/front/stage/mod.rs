@@ -75,7 +75,7 @@ impl Translator<'_> {
         let io = &mut *self.io;
         if self.builder.function.interface.stage == Stage::Vertex {
             let inputs = VertexInputs(io.inputs.iter().fold(0, |mask, place| mask | place.words()));
-            return vertex::begin(self.builder, state, inputs, &mut io.vertex_words);
+            return vertex::begin(self.builder, self.options, inputs, &mut io.vertex_words);
         }
         let asks_for_samples = |place: &Place| {
             place.qualifiers.contains(Qualifiers::SAMPLE)

@@ -48,6 +48,10 @@ impl Translator<'_> {
                     words[word.into()..][..2].copy_from_slice(&this.builder.split(value));
                     return Ok(());
                 }
+                (Source::Word(word), Type::B16) if this.widens_varyings() => {
+                    words[usize::from(word)] = this.convert_float(value, Type::B32);
+                    return Ok(());
+                }
                 (Source::Word(word), ty) => {
                     let high = (ty == Type::B16).then(|| this.builder.undef(ty));
                     words[usize::from(word)] = high.map_or(value, |high| this.builder.pack(value, high));
@@ -67,7 +71,7 @@ impl Translator<'_> {
             *home = value;
             Ok(())
         })?;
-        vertex::end(self.builder, &self.options.graphics, self.options.wave, &mut outputs)
+        vertex::end(self.builder, self.options, &mut outputs)
     }
 
     pub(super) fn end_fragment_shader(&mut self) -> Result<()> {
@@ -93,7 +97,7 @@ impl Translator<'_> {
             };
             Ok(())
         })?;
-        fragment::end(self.builder, &self.options.graphics.color_output, outputs);
+        fragment::end(self.builder, self.options.chip, &self.options.graphics.color_output, outputs);
         Ok(())
     }
 }

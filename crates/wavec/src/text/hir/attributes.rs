@@ -161,6 +161,7 @@ pub fn of_node(syntax: &mut impl Syntax, node: &mut Node, is_discard_scope: &mut
             syntax.number("target", &mut export.target);
             syntax.flag("done", &mut export.done);
             syntax.flag("kills", &mut export.kills);
+            syntax.flag("packed", &mut export.packed);
             node.imm = export.pack();
         }
         op if names_scope(op) => return,

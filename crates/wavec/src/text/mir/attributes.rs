@@ -47,13 +47,16 @@ fn of_fields(syntax: &mut impl Syntax, op: Op, fields: Fields) -> Fields {
             syntax.number("target", &mut export.target);
             syntax.flag("done", &mut export.done);
             syntax.flag("row", &mut export.row);
+            syntax.flag("compressed", &mut export.compressed);
+            syntax.flag("valid_mask", &mut export.valid_mask);
             Fields::Export(export)
         }
-        Format::Ldsdir => {
+        Format::Ldsdir | Format::Vintrp => {
             let mut parameter = inst.parameter();
             syntax.number("attribute", &mut parameter.attribute);
             syntax.number("channel", &mut parameter.channel);
             syntax.number("wait_vdst", &mut parameter.wait_vdst);
+            syntax.flag("high", &mut parameter.high);
             Fields::Parameter(parameter)
         }
         format if format.is_vmem() || matches!(format, Format::Smem | Format::Ds) => {
