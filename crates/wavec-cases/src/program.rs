@@ -30,7 +30,7 @@ pub struct Program {
 pub struct DrawProgram {
     /// The GPU that they are for.
     pub chip: &'static Chip,
-    /// The NGG vertex shader. It finds the address of the table of rings in `s[0:1]`.
+    /// The vertex shader. As NGG, it finds the address of the table of rings in `s[0:1]`.
     pub vertex: StageProgram<VertexRegisters>,
     /// The bindings whose descriptors make up the table of [`UserSgpr::VertexBuffers`], in order.
     pub vertex_buffers: Vec<u32>,
@@ -51,7 +51,7 @@ pub struct StageProgram<Registers> {
     pub registers: Registers,
     /// The scratch memory of a wave, in bytes.
     pub scratch_per_wave: u32,
-    /// What goes in the user SGPRs: from `s8` in a vertex shader, from `s0` in a fragment shader.
+    /// What goes in the user SGPRs: from `s8` in an NGG shader, from `s0` in the others.
     pub user_sgprs: Vec<UserSgpr>,
     /// Where the code looks for descriptors.
     pub bindings: Vec<Binding>,

@@ -116,8 +116,8 @@ fn program() -> DrawProgram {
         vertex: StageProgram {
             code: code(&vertex),
             registers: VertexRegisters {
-                spi_shader_pgm_rsrc1_gs: 1,
-                spi_shader_pgm_rsrc2_gs: 4 << 1,
+                spi_shader_pgm_rsrc1: 1,
+                spi_shader_pgm_rsrc2: 4 << 1,
                 vgt_shader_stages_en: 0x0641_2010,
                 ge_cntl: 0x1_0080,
                 ge_max_output_per_subgroup: 128,

@@ -101,13 +101,14 @@ fn stage<R>(shader: &Shader, registers: R, varyings: Vec<(wavec_cases::Varying, 
 
 fn vertex_registers(registers: VertexRegisters) -> wavec_cases::VertexRegisters {
     wavec_cases::VertexRegisters {
-        spi_shader_pgm_rsrc1_gs: registers.spi_shader_pgm_rsrc1_gs,
-        spi_shader_pgm_rsrc2_gs: registers.spi_shader_pgm_rsrc2_gs,
+        spi_shader_pgm_rsrc1: registers.spi_shader_pgm_rsrc1,
+        spi_shader_pgm_rsrc2: registers.spi_shader_pgm_rsrc2,
         vgt_shader_stages_en: registers.vgt_shader_stages_en,
         vgt_primitiveid_en: registers.vgt_primitiveid_en,
         ge_cntl: registers.ge_cntl,
         ge_max_output_per_subgroup: registers.ge_max_output_per_subgroup,
         spi_vs_out_config: registers.spi_vs_out_config,
+        spi_shader_gs_out_config_ps: registers.spi_shader_gs_out_config_ps,
         spi_shader_pos_format: registers.spi_shader_pos_format,
         pa_cl_vs_out_cntl: registers.pa_cl_vs_out_cntl,
     }
@@ -120,6 +121,7 @@ fn pixel_registers(registers: PixelRegisters) -> wavec_cases::PixelRegisters {
         spi_ps_input_ena: registers.spi_ps_input_ena,
         spi_ps_input_addr: registers.spi_ps_input_addr,
         spi_ps_in_control: registers.spi_ps_in_control,
+        spi_shader_gs_out_config_ps: registers.spi_shader_gs_out_config_ps,
         spi_shader_col_format: registers.exports.spi_shader_col_format,
         spi_shader_z_format: registers.exports.spi_shader_z_format,
         cb_shader_mask: registers.exports.cb_shader_mask,

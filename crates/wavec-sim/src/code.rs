@@ -212,7 +212,7 @@ mod tests {
     /// Parts of mnemonics: ordered and streamout counters, 8-bit floats, packed atomics, and what no Vulkan shader
     /// needs.
     const NOT_EMULATED: [&str; 3] = [
-        "fp8 bf8 ds_pk_add atomic_pk_add bvh_dual bvh8 bvh_stack_push8 v_interp_",
+        "fp8 bf8 ds_pk_add atomic_pk_add bvh_dual bvh8 bvh_stack_push8",
         "s_endpgm_ordered ds_add_gs ds_sub_gs ds_ordered",
         "s_sethalt v_mqsad s_trap s_code_end v_trig_preop ds_append ds_consume",
     ];

@@ -252,4 +252,12 @@ pub enum ExportRule {
     DualSourceApart,
     #[error("the target's format takes two registers of 16-bit pairs")]
     NotPacked,
+    #[error("an export is compressed if, and only if, its target's format is of 16 bits")]
+    Compression,
+    #[error("no export of the pixel wave has `vm`")]
+    NoValidMask,
+    #[error("the chip drops an export whose first channel is disabled")]
+    FirstChannel,
+    #[error("a run of exports needs a priority of at least 2, and `s_setprio 0` directly after it")]
+    Priority,
 }

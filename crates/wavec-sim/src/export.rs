@@ -8,10 +8,12 @@ use wavec_isa::Inst;
 pub(crate) mod target {
     pub const FIRST_COLOR: u8 = 0;
     pub const DEPTH: u8 = 8;
+    pub const NULL: u8 = 9;
     pub const FIRST_POSITION: u8 = 12;
     pub const PRIMITIVE: u8 = 20;
     /// Takes both colours of the even pixels; the next target takes those of the odd ones.
     pub const DUAL_SOURCE: u8 = 21;
+    pub const FIRST_PARAMETER: u8 = 32;
 }
 
 /// The data of one export.

@@ -54,8 +54,8 @@ pub(crate) struct VertexRole {
     pub allocates: bool,
     /// Pixel waves wait for no attributes, so they can start at the last position export.
     pub without_attributes: bool,
-    /// The address of the attribute ring.
-    pub ring: u64,
+    /// The address of the attribute ring, if pixel waves do not wait for the stores to it.
+    pub ring: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -121,9 +121,4 @@ impl Settings {
     pub fn lanes(&self) -> usize {
         self.wave.lanes() as usize
     }
-}
-
-/// The bytes of LDS that a field in units of 512 gets: LDS is handed out in 1024.
-pub(crate) fn lds_bytes(units: u32) -> usize {
-    (units as usize * 512).next_multiple_of(1024)
 }

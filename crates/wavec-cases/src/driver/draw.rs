@@ -3,7 +3,8 @@
 use super::{Arguments, CODE, Slot, long, poisoned};
 use crate::draw::{DrawCall, DrawState};
 use crate::{Case, DrawProgram, Error, Outputs, StageProgram, UserSgpr, descriptor};
-use wavec_sim::{Draw, Launch, Memory, POISON};
+use wavec_isa::Features;
+use wavec_sim::{Draw, Launch, POISON};
 
 /// Short addresses.
 const RINGS: u32 = 0x0300_0000;
@@ -14,7 +15,8 @@ const PIXEL_CODE: u32 = CODE + 2 * PART_SPACING;
 const EPILOG: u32 = CODE + 3 * PART_SPACING;
 
 const ATTRIBUTE_RING: u64 = 0x7000_0000_0000;
-/// Where RADV's table of rings has the attribute ring's descriptor. Sample positions follow it.
+/// Where RADV's table of rings has the attribute ring's descriptor. Sample positions follow it, and that
+/// of scratch memory starts the table.
 const ATTRIBUTE_RING_ENTRY: usize = 160;
 
 /// The bits of SPI_PS_INPUT_CNTL with which an input reads no vertex's attribute.
@@ -49,12 +51,12 @@ impl Case {
         }
         arguments.map_sets(Slot::First, &program.vertex.bindings)?;
         arguments.map_sets(Slot::Pixel, &program.pixel.bindings)?;
-        map_tables(program, call, &mut arguments.memory)?;
+        map_tables(program, call, &mut arguments)?;
 
         let vertex_entry = if program.prolog.is_some() { PROLOG } else { CODE };
         for view in (0..u32::BITS).filter(|view| state.view_mask.max(1) >> view & 1 != 0) {
             let value = |slot, sgpr| user_sgpr(sgpr, state, call, view).unwrap_or_else(|| self.user_sgpr(slot, sgpr));
-            let draw = Draw {
+            let mut draw = Draw {
                 vertex: launch(&program.vertex, vertex_entry, |sgpr| value(Slot::First, sgpr)),
                 vertex_pointer: long(RINGS),
                 ring: ATTRIBUTE_RING,
@@ -67,9 +69,21 @@ impl Case {
                 adversary: self.adversary,
                 ..Draw::new(program.chip)
             };
+            count_primitive_inputs(&mut draw);
             draw.run(&mut arguments.memory)?;
         }
         Ok(self.resources.read_back(&arguments.memory))
+    }
+}
+
+/// Without the ring there is no PRIM_ATTR. Inputs from primitives come last, and are counted apart.
+fn count_primitive_inputs(draw: &mut Draw) {
+    const NUM_PRIM_INTERP: u32 = 1 << 9;
+    if !draw.chip.supports(Features::ATTRIBUTE_RING) {
+        for control in draw.spi_ps_input_cntl.iter_mut().filter(|control| **control & PRIM_ATTR != 0) {
+            *control &= !PRIM_ATTR;
+            draw.pixel.registers.spi_ps_in_control += NUM_PRIM_INTERP - 1;
+        }
     }
 }
 
@@ -82,13 +96,14 @@ fn launch<R: Clone>(stage: &StageProgram<R>, entry: u32, value: impl Fn(UserSgpr
     }
 }
 
-fn map_tables(program: &DrawProgram, call: &DrawCall, memory: &mut Memory) -> Result<(), wavec_sim::Error> {
+fn map_tables(program: &DrawProgram, call: &DrawCall, arguments: &mut Arguments) -> Result<(), Error> {
     let ring = descriptor::attribute_ring(ATTRIBUTE_RING, Draw::RING_BYTES as u32);
     // The table has room for eight positions; the only sample is at the pixel's centre.
     let words = ring.into_iter().chain([0.5f32.to_bits(); 2]).chain([POISON; 14]);
-    let rings = poisoned(ATTRIBUTE_RING_ENTRY).into_iter().chain(words.flat_map(u32::to_le_bytes));
-    memory.map_read_only(long(RINGS), rings.collect())?;
-    memory.map(ATTRIBUTE_RING, vec![0; Draw::RING_BYTES])?;
+    let scratch = [0, 1].map(|word| arguments.case.user_sgpr(Slot::First, UserSgpr::ScratchDescriptor(word)));
+    let words = scratch.into_iter().chain([POISON; ATTRIBUTE_RING_ENTRY / 4 - 2]).chain(words);
+    arguments.map(RINGS, words.flat_map(u32::to_le_bytes).collect())?;
+    arguments.memory.map(ATTRIBUTE_RING, vec![0; Draw::RING_BYTES])?;
 
     // A binding that the draw lacks gets a null descriptor.
     let bound = program.vertex_buffers.iter().map(|binding| call.vertex_buffers.get(binding));
@@ -96,7 +111,7 @@ fn map_tables(program: &DrawProgram, call: &DrawCall, memory: &mut Memory) -> Re
         bound.map_or([0; 4], |&(view, stride)| descriptor::vertex_buffer(view, stride, program.chip))
     });
     let table = table.flat_map(u32::to_le_bytes).chain(poisoned(super::SLACK));
-    memory.map_read_only(long(VERTEX_BUFFERS), table.collect())
+    arguments.map(VERTEX_BUFFERS, table.collect())
 }
 
 /// `None` for what a dispatch has too.

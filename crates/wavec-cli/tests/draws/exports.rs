@@ -77,20 +77,37 @@ fn float_formats_with_and_without_nan_replacement() {
 }
 
 #[test]
-fn integer_formats_with_every_clamp() {
-    for (clamp, widths) in [("", [16; 4]), (",clamp=8", [8; 4]), (",clamp=10", [10, 10, 10, 2])] {
-        // Many of the integers have the bits of a NaN.
-        for setting in ["", ",nan-to-zero"] {
-            check("UINT", &format!("UINT16_ABGR{clamp}{setting}"), &integers(), |channel, value| {
-                Some(value.min(2u32.pow(widths[channel]) - 1))
-            });
-            check("SINT", &format!("SINT16_ABGR{clamp}{setting}"), &integers(), |channel, value| {
-                let limit = 2i32.pow(widths[channel] - 1);
-                Some(value.cast_signed().clamp(-limit, limit - 1).cast_unsigned())
-            });
-        }
+fn integer_formats_saturate() {
+    // Many of the integers have the bits of a NaN.
+    for setting in ["", ",nan-to-zero"] {
+        check("UINT", &format!("UINT16_ABGR{setting}"), &integers(), |_, value| Some(value.min(0xffff)));
+        check("SINT", &format!("SINT16_ABGR{setting}"), &integers(), |_, value| {
+            Some(value.cast_signed().clamp(-0x8000, 0x7fff).cast_unsigned())
+        });
     }
     check("UINT", "32_ABGR", &integers(), |_, value| Some(value));
+}
+
+/// The colour unit does this, or else the shader.
+#[test]
+fn integers_are_clamped_to_narrow_targets() {
+    let layouts = [("R8G8B8A8", "", [8; 4]), ("A2B10G10R10", "_PACK32", [10, 10, 10, 2])];
+    for ((layout, suffix, widths), kind) in layouts.into_iter().flat_map(|layout| [(layout, "UINT"), (layout, "SINT")])
+    {
+        let values = integers();
+        let inputs: Vec<_> = (0..256).map(|index| values[(index / 4 + index % 4) % values.len()]).collect();
+        let mut draw = Draw::triangle(WHOLE_TARGET, "copy");
+        draw.log(&bytes(inputs.clone()));
+        draw.image("narrow", &format!("{layout}_{kind}{suffix}"), &[0; 256]);
+        draw.case["draw"]["targets"] = json!([null, "narrow"]);
+        let append = |texel: u32, (&value, width): (&u32, u32)| {
+            let (largest, half) = ((1 << width) - 1, 1 << (width - 1));
+            let signed = value.cast_signed().clamp(-half, half - 1).cast_unsigned() & largest;
+            texel << width | if kind == "UINT" { value.min(largest) } else { signed }
+        };
+        let expected: Vec<_> = inputs.chunks(4).map(|color| color.iter().zip(widths).rfold(0, append)).collect();
+        assert_eq!(draw.run().words("narrow"), expected, "{layout}_{kind}");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Draws with small shaders, whose results each test computes for itself.
 //!
-//! Every draw runs in both wave sizes, whole and in parts. To make a module in `shaders` again:
+//! Every draw runs on each generation, whole or in parts. To make a module in `shaders` again:
 //! `glslangValidator -V --target-env vulkan1.3 -g0 NAME -o NAME.spv`.
 
 mod exports;

@@ -1,6 +1,6 @@
 //! The commands that compile a part alone, and what they refuse.
 
-use crate::rig::{printed, wavec};
+use crate::rig::{Draw, WHOLE_TARGET, printed, wavec};
 
 #[test]
 fn an_epilog_needs_only_its_key() {
@@ -28,12 +28,23 @@ fn a_jump_comes_after_the_wait_for_every_load() {
 fn linking_makes_room_for_the_larger_part() {
     let vgpr_field = |line: &str| {
         let registers = printed(&format!("{line} --emit registers"));
-        let digits = registers.split("rsrc1_gs: 0x").nth(1).and_then(|rest| rest.split(',').next()).unwrap();
+        let digits = registers.split("rsrc1: 0x").nth(1).and_then(|rest| rest.split(',').next()).unwrap();
         u32::from_str_radix(digits, 16).unwrap() & 0x3f
     };
     // The prolog fills 128 registers after the first nine, and the shader reads only the first of them.
     assert!(4 * (vgpr_field("compile few.vert.spv --parts") + 1) < 9 + 128);
     assert!(4 * (vgpr_field("prolog --for few.vert.spv") + 1) >= 9 + 128);
+}
+
+/// Before GFX11 a wave's offset in scratch memory arrives in an SGPR, which a prolog must keep.
+#[test]
+fn both_stages_find_their_scratch_memory() {
+    let mut draw = Draw::triangle(WHOLE_TARGET, "scratch");
+    draw.replace_vertex_shader("scratch");
+    for stage in ["vert", "frag"] {
+        assert!(printed(&format!("compile scratch.{stage}.spv")).contains("scratch_store"));
+    }
+    draw.run().expect(|x, y| Some([x as f32 + 0.5, y as f32 + 0.5, 250.0, (16 * y + 2 * x) as f32]));
 }
 
 #[test]

@@ -16,6 +16,24 @@ pub const CORNER: f32 = 7.5;
 /// The second push constant.
 pub const ROUNDS: u32 = 3;
 
+/// How each draw is run. Between them, the chips have every way to fetch, interpolate and export.
+const MODES: [&str; 14] = [
+    "gfx1100 --wave 32",
+    "gfx1100 --wave 64",
+    "gfx1100 --wave 32 --parts",
+    "gfx1100 --wave 64 --parts",
+    "gfx601",
+    "gfx703 --parts",
+    "gfx803",
+    "gfx810 --parts",
+    "gfx900 --parts",
+    "gfx1010 --wave 32 --parts",
+    "gfx1030 --wave 64",
+    "gfx1150 --wave 64 --parts",
+    "gfx1201 --wave 32",
+    "gfx1201 --wave 64 --parts",
+];
+
 pub fn bytes(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
     words.into_iter().flat_map(u32::to_le_bytes).collect()
 }
@@ -86,6 +104,10 @@ impl Draw {
         self.case["shaders"][1]["spec"] = json!({"0": bits.to_string()});
     }
 
+    pub fn replace_vertex_shader(&mut self, name: &str) {
+        self.case["shaders"][0]["file"] = shader(&format!("{name}.vert.spv")).into();
+    }
+
     pub fn replace_fragment_module(&mut self, module: &[u8]) {
         fs::write(self.folder.path().join("fragment.spv"), module).unwrap();
         self.case["shaders"][1]["file"] = "fragment.spv".into();
@@ -123,14 +145,14 @@ impl Draw {
         self.bind(json!({"type": "STORAGE_BUFFER", "buffer": "log"}));
     }
 
-    /// Draws in both wave sizes, whole and in parts. All four must give the same.
+    /// Draws in each of [`MODES`]. All must give the same.
     #[track_caller]
     pub fn run(&self) -> Results {
         let folder = self.folder.path();
         fs::write(folder.join("case.json"), self.case.to_string()).unwrap();
-        let [first, others @ ..] = ["--wave 32", "--wave 64", "--wave 32 --parts", "--wave 64 --parts"].map(|mode| {
+        let [first, others @ ..] = MODES.map(|mode| {
             let mut command = Command::new(env!("CARGO_BIN_EXE_wavec"));
-            let line = format!("run case.json --out out --target gfx1100 --adversary 1 {mode} {}", self.flags);
+            let line = format!("run case.json --out out --adversary 1 --target {mode} {}", self.flags);
             let output = command.args(line.split_whitespace()).current_dir(folder).output().unwrap();
             assert!(output.status.success(), "{line}: {}\n{}", String::from_utf8_lossy(&output.stderr), self.case);
             let files = fs::read_dir(folder.join("out")).unwrap().map(|entry| entry.unwrap().path());

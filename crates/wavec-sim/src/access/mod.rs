@@ -38,6 +38,8 @@ pub(crate) enum Access {
     RayStack,
     Parameter,
     Direct,
+    /// A VINTRP instruction, which no counter tracks.
+    Interpolation,
 }
 
 /// The path that a memory instruction takes. Instructions on one path complete in order, but for
@@ -73,6 +75,8 @@ impl Access {
             }
             ("scratch", _) => Self::Scratch(Transfer::named(name)?),
             ("lds", "param_load") => Self::Parameter,
+            ("v", "interp_mov_f32" | "interp_p1_f32" | "interp_p2_f32_lds") => Self::Interpolation,
+            ("v", "interp_p1ll_f16" | "interp_p1lv_f16" | "interp_p2_f16") => Self::Interpolation,
             ("lds", "direct_load") => Self::Direct,
             ("image", "bvh_intersect_ray" | "bvh64_intersect_ray") => Self::Ray,
             ("image", _) => Self::Image(ImageAccess::named(name)?),
@@ -90,6 +94,7 @@ impl Access {
             },
             Self::ScalarLoad | Self::ScalarBufferLoad | Self::Clock | Self::InvalidateScalarCache => Path::Scalar,
             Self::Lds(_) | Self::RayStack => Path::Lds,
+            Self::Interpolation => return None,
             Self::Parameter | Self::Direct => Path::Parameter,
             Self::Image(image) if image.uses_sampler_path() => Path::Sample,
             Self::Ray => Path::Ray,
@@ -154,6 +159,7 @@ impl Access {
             Self::Ray => ray::intersect(inst, wave, memory),
             Self::RayStack => ray::step_stack(inst, wave, lds),
             Self::Parameter => parameter::load(inst, wave, lds),
+            Self::Interpolation => parameter::interpolate(inst, wave, lds),
             Self::Direct => parameter::load_direct(inst, wave, lds),
         }
     }

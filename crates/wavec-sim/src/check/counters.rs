@@ -94,7 +94,7 @@ fn touched_lanes(step: &Step, wave: &Wave) -> u64 {
 impl Counters {
     pub fn new(settings: &Settings, chip: &'static Chip, alone: bool) -> Self {
         let Settings { memory_ordered, wgp_mode, .. } = *settings;
-        let ring = if let Role::Vertex(role) = settings.role { Some(role.ring) } else { None };
+        let ring = if let Role::Vertex(role) = settings.role { role.ring } else { None };
         let (queues, exports, pending, unsent, locked, vccz_is_stale) = Default::default();
         Self {
             locked,

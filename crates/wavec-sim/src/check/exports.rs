@@ -2,12 +2,12 @@
 
 use super::counters::Counters;
 use crate::code::{Action, Step};
-use crate::export::target::{DEPTH, DUAL_SOURCE, FIRST_COLOR, PRIMITIVE};
+use crate::export::target::{DEPTH, DUAL_SOURCE, FIRST_COLOR, FIRST_PARAMETER, NULL, PRIMITIVE};
 use crate::scalar::Control;
 use crate::settings::{PixelRole, Role, VertexRole};
 use crate::wave::Wave;
 use crate::{ExportRule, Problem};
-use wavec_isa::Inst;
+use wavec_isa::{Errata, Features, Inst, Op};
 
 type Verdict = Result<(), ExportRule>;
 
@@ -24,15 +24,31 @@ pub(super) struct Exports {
     sent: u64,
     /// The last position or pixel export has been made.
     done: bool,
+    has_valid_mask: bool,
+    priority: u32,
+    /// The last instruction was an export.
+    is_exporting: bool,
 }
 
 impl Exports {
     pub fn new(role: Role, first_wave: bool, wave: &Wave) -> Self {
-        Self { role, first_wave, covered: wave.exec(), sent: 0, done: false }
+        Self {
+            role,
+            first_wave,
+            covered: wave.exec(),
+            sent: 0,
+            done: false,
+            has_valid_mask: false,
+            priority: 0,
+            is_exporting: false,
+        }
     }
 
     #[inline]
     pub fn admit(&mut self, step: &Step, wave: &Wave, counters: &Counters) -> Result<(), Problem> {
+        if wave.is_prone_to(Errata::EXPORT_PRIORITY) {
+            self.follow_priority(&step.inst).map_err(Problem::Export)?;
+        }
         let verdict = match (&step.action, self.role) {
             (Action::Export, _) if step.inst.export().row => return Err(Problem::Unsupported("a row export")),
             (Action::Export, Role::Vertex(role)) => self.vertex_export(role, &step.inst, wave, counters),
@@ -43,10 +59,10 @@ impl Exports {
                 require(expected && self.first_wave && wave.outbox.allocation.is_none(), ExportRule::StrayAllocation)
             }
             (Action::Access(_), Role::Vertex(role)) if self.done => {
-                require(!super::stores_to(role.ring, step, wave), ExportRule::LateAttributes)
+                require(!role.ring.is_some_and(|ring| super::stores_to(ring, step, wave)), ExportRule::LateAttributes)
             }
             (Action::Control(Control::End), Role::Vertex(_)) => {
-                require(self.done || self.sent & !(1 << PRIMITIVE) == 0, ExportRule::NoDone)
+                require(self.done || self.sent & ((1 << PRIMITIVE) - 1) == 0, ExportRule::NoDone)
             }
             (Action::Control(Control::End), Role::Pixel(role)) => {
                 require(self.done || role.targets == 0, ExportRule::NoDone)
@@ -54,6 +70,17 @@ impl Exports {
             _ => Ok(()),
         };
         verdict.map_err(Problem::Export)
+    }
+
+    fn follow_priority(&mut self, inst: &Inst) -> Verdict {
+        if inst.op == Op::s_setprio {
+            self.priority = inst.literal & 3;
+        }
+        let was_exporting = std::mem::replace(&mut self.is_exporting, inst.op == Op::exp);
+        require(
+            if self.is_exporting { self.priority >= 2 } else { !was_exporting || self.priority == 0 },
+            ExportRule::Priority,
+        )
     }
 
     fn send(&mut self, target: u8, declared: u64) -> Verdict {
@@ -69,6 +96,10 @@ impl Exports {
         require(wave.exec() != 0, ExportRule::NoLanes)?;
         let must_allocate = role.allocates && self.first_wave;
         require(!must_allocate || wave.outbox.allocation.is_some(), ExportRule::BeforeAllocation)?;
+        require(!export.compressed, ExportRule::Compression)?;
+        if export.target >= FIRST_PARAMETER {
+            return Ok(());
+        }
         if export.target == PRIMITIVE {
             return require(export.done, ExportRule::NoDone);
         }
@@ -86,6 +117,9 @@ impl Exports {
         require(!self.done, ExportRule::AfterDone)?;
         require(role.may_kill || live == self.covered, ExportRule::UndeclaredKill)?;
         self.done = export.done;
+        let has_flags = wave.chip.supports(Features::COMPRESSED_EXPORTS);
+        self.has_valid_mask |= export.valid_mask || !has_flags;
+        require(self.has_valid_mask || !export.done, ExportRule::NoValidMask)?;
         if role.targets == 0 {
             // Hardware skips the exports of a shader that has no export format, and with them its kills.
             return require(!role.may_kill, ExportRule::UndeclaredTarget);
@@ -93,15 +127,20 @@ impl Exports {
         let previous = wave.outbox.exports.last();
         require(previous.is_none_or(|previous| previous.lanes & self.covered == live), ExportRule::LateKill)?;
         // A wave with no pixel left may end at once, with an empty export.
-        if live == 0 && export.done && self.sent == 0 && matches!(export.target, FIRST_COLOR | DEPTH) {
-            return self.send(export.target, role.targets);
+        if live == 0 && export.done && self.sent == 0 && matches!(export.target, FIRST_COLOR | DEPTH | NULL) {
+            return self.send(export.target, role.targets | u64::from(has_flags) << NULL);
         }
         require(export.target != DEPTH || self.sent == 0, ExportRule::DepthNotFirst)?;
         let after_left = previous.is_some_and(|previous| previous.target == DUAL_SOURCE);
         require(after_left == (export.target == DUAL_SOURCE + 1), ExportRule::DualSourceApart)?;
-        self.send(export.target, role.targets)?;
-        let two_words = inst.src[2].is_none() && inst.src[3].is_none();
-        require(two_words || role.packed >> export.target & 1 == 0, ExportRule::NotPacked)?;
+        // The null target takes the room that was declared for the first colour.
+        self.send(if export.target == NULL && has_flags { FIRST_COLOR } else { export.target }, role.targets)?;
+        let (is_packed, is_empty) =
+            (role.packed >> export.target & 1 != 0, inst.src.iter().all(|source| source.is_none()));
+        require(!is_packed || inst.src[2].is_none() && inst.src[3].is_none(), ExportRule::NotPacked)?;
+        require(is_empty || export.compressed == (is_packed && has_flags), ExportRule::Compression)?;
+        let is_dropped = wave.is_prone_to(Errata::EXPORT_FIRST_CHANNEL) && inst.src[0].is_none();
+        require(is_empty || !is_dropped, ExportRule::FirstChannel)?;
         require(!export.done || live == 0 || self.sent == role.targets, ExportRule::Missing)
     }
 }

@@ -166,8 +166,12 @@ impl Checker {
         self.exports.admit(step, wave, &self.counters)?;
         let drained = Drained::by(step);
         match &mut self.parameters {
-            Some(parameters) => parameters.admit(step, drained.valu).map_err(Problem::Hazard)?,
-            None if step.profile.path == Some(Path::Parameter) => {
+            Some(parameters) => parameters.admit(step, wave, drained.valu).map_err(Problem::Hazard)?,
+            None if matches!(
+                step.action,
+                Action::Access(Access::Parameter | Access::Direct | Access::Interpolation)
+            ) =>
+            {
                 return Err(Problem::Illegal("only pixel waves have parameters in LDS"));
             }
             None => {}

@@ -67,7 +67,8 @@ pub(super) struct Group {
 
 impl Group {
     fn add(&mut self, draw: &Draw, instance: u32, id: u32) {
-        let fresh_provoking = flag(draw.vertex.registers.vgt_primitiveid_en, 2);
+        let registers = &draw.vertex.registers;
+        let fresh_provoking = flag(registers.vgt_primitiveid_en, if registers.is_ngg(draw.chip) { 2 } else { 0 });
         let mut corners = [0; 3];
         for (corner, place) in (0..).zip(&mut corners[..draw.topology.corners()]) {
             let vertex = InputVertex { index: draw.topology.vertex(id, corner), instance };
@@ -82,8 +83,7 @@ impl Group {
 }
 
 /// Primitives of a group share vertices, and a group may span instances.
-pub(super) fn groups(draw: &Draw) -> impl Iterator<Item = Group> {
-    let [max_vertices, max_primitives] = draw.vertex.registers.group_limits();
+pub(super) fn groups(draw: &Draw, [max_vertices, max_primitives]: [usize; 2]) -> impl Iterator<Item = Group> {
     let count = draw.topology.primitives(draw.vertices);
     let mut primitives = (0..draw.instances).flat_map(move |instance| (0..count).map(move |id| (instance, id)));
     std::iter::from_fn(move || {

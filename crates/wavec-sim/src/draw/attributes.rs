@@ -1,14 +1,16 @@
-//! The attribute ring, and what each SPI_PS_INPUT_CNTL register makes of it.
+//! Where attributes wait for pixel waves, and what each SPI_PS_INPUT_CNTL register makes of them.
 
 use super::Draw;
 use super::registers::MAX_GROUP;
 use crate::bits::{field, flag};
-use crate::wave::poisoned;
+use crate::export::target::FIRST_PARAMETER;
+use crate::wave::{Wave, poisoned};
 use crate::{Error, Memory, POISON};
 use half::f16;
 use std::array;
+use wavec_isa::{Features, Generation};
 
-/// An input of a pixel shader for one primitive: for each channel, what lanes 0 to 2 of a quad load.
+/// An input of a pixel shader for one primitive: for each channel, P0, P10 and P20.
 pub(super) type Attribute = [[u32; 3]; 4];
 
 /// The ring holds one attribute of this many records, then the next attribute.
@@ -25,47 +27,52 @@ const PT_SPRITE_TEX: u32 = 17;
 const FP16_INTERP_MODE: u32 = 19;
 const ATTR0_VALID: u32 = 24;
 
-/// One group's part of the ring. Record n holds the attributes of vertex n, then those of primitive n.
-pub(super) struct Ring {
-    ring: u64,
-    offset: usize,
-    per_vertex: usize,
-    per_record: usize,
+/// Where a group's part of the ring starts. Groups take turns in three places, none of them at the start.
+fn ring_offset(group: u32) -> usize {
+    (group as usize % 3 + 1) * Draw::RING_BYTES / 4
 }
 
-impl Ring {
-    /// Groups take turns in three places, none of them at the start. Each is poisoned first.
-    pub fn allocate(draw: &Draw, group: u32, memory: &mut Memory) -> Result<Self, Error> {
-        let [per_vertex, per_primitive] = draw.vertex.registers.attributes();
-        let (offset, per_record) = ((group as usize % 3 + 1) * Draw::RING_BYTES / 4, per_vertex + per_primitive);
-        let bytes = MAX_GROUP * per_record * ATTRIBUTE_BYTES;
-        if bytes != 0 {
-            let place = memory.write(draw.ring + offset as u64, bytes);
-            place.map_err(|cause| Error::Setup(format!("attribute ring: {cause}")))?.copy_from_slice(&poisoned(bytes));
+/// Poisons a group's part of the ring, and gives the value of the shader's `s5`.
+pub(super) fn allocate_ring(draw: &Draw, group: u32, memory: &mut Memory) -> Result<u32, Error> {
+    let bytes = MAX_GROUP * draw.vertex.registers.attributes(draw.chip).iter().sum::<usize>() * ATTRIBUTE_BYTES;
+    if bytes != 0 {
+        let place = memory.write(draw.ring + ring_offset(group) as u64, bytes);
+        place.map_err(|cause| Error::Setup(format!("attribute ring: {cause}")))?.copy_from_slice(&poisoned(bytes));
+    }
+    Ok((ring_offset(group) / BASE_BYTES) as u32)
+}
+
+/// What a group has left in the ring or in the parameter cache. Record n holds the attributes of vertex n,
+/// then those of primitive n.
+pub(super) struct Records<'a> {
+    pub draw: &'a Draw,
+    pub group: u32,
+    pub waves: &'a [Wave],
+    pub memory: &'a Memory,
+}
+
+impl Records<'_> {
+    fn read(&self, record: usize, slot: usize) -> Result<[u32; 4], String> {
+        let draw = self.draw;
+        if !draw.chip.supports(Features::ATTRIBUTE_RING) {
+            let (wave, lane) = (&self.waves[record / self.waves[0].lanes], record % self.waves[0].lanes);
+            let export = wave.outbox.to(FIRST_PARAMETER + slot as u8).filter(|export| export.lanes >> lane & 1 != 0);
+            return Ok(export.map_or([POISON; 4], |export| export.lane(lane)));
         }
-        Ok(Self { ring: draw.ring, offset, per_vertex, per_record })
-    }
-
-    /// The value of the shader's `s5`.
-    pub fn base(&self) -> u32 {
-        (self.offset / BASE_BYTES) as u32
-    }
-
-    fn read(&self, record: usize, slot: usize, memory: &Memory) -> Result<[u32; 4], String> {
-        let place = (record / INTERLEAVE * self.per_record + slot) * INTERLEAVE + record % INTERLEAVE;
-        let address = self.ring + (self.offset + place * ATTRIBUTE_BYTES) as u64;
-        let words = memory.read(address, ATTRIBUTE_BYTES).map_err(|cause| cause.to_string())?.as_chunks().0;
+        let per_record: usize = draw.vertex.registers.attributes(draw.chip).iter().sum();
+        let place = (record / INTERLEAVE * per_record + slot) * INTERLEAVE + record % INTERLEAVE;
+        let address = draw.ring + (ring_offset(self.group) + place * ATTRIBUTE_BYTES) as u64;
+        let words = self.memory.read(address, ATTRIBUTE_BYTES).map_err(|cause| cause.to_string())?.as_chunks().0;
         Ok(array::from_fn(|channel| u32::from_le_bytes(words[channel])))
     }
 
-    /// The input that `control` selects for primitive `index`, whose vertices are `corners`.
-    pub fn attribute(
-        &self,
-        control: u32,
-        corners: &[usize],
-        index: usize,
-        memory: &Memory,
-    ) -> Result<Attribute, String> {
+    /// The pixel shader's inputs for primitive `index`, whose vertices are `corners`.
+    pub fn inputs(&self, corners: &[usize], index: usize) -> Result<Vec<Attribute>, String> {
+        (0..self.draw.spi_ps_input_cntl.len()).map(|input| self.input(input, corners, index)).collect()
+    }
+
+    fn input(&self, input: usize, corners: &[usize], index: usize) -> Result<Attribute, String> {
+        let (chip, control) = (self.draw.chip, self.draw.spi_ps_input_cntl[input]);
         let constant = |values: [u32; 4]| values.map(|value| [value, 0, 0]);
         let (slot, flat, one) = (field(control, 0, 5) as usize, flag(control, FLAT_SHADE), 1f32.to_bits());
         if flag(control, PT_SPRITE_TEX) && corners.len() == 1 {
@@ -76,19 +83,27 @@ impl Ring {
             let [alpha, color] = [8, 9].map(|at| field(control, at, 1) * one);
             return Ok(constant([color, color, color, alpha]));
         }
-        let per_primitive = flag(control, PRIM_ATTR);
-        if !if per_primitive { self.per_vertex..self.per_record } else { 0..self.per_vertex }.contains(&slot) {
+        let [of_vertex, of_primitive] = self.draw.vertex.registers.attributes(chip);
+        // In the parameter cache, a vertex without attributes leaves the first one to the primitive.
+        let (per_primitive, first_of_primitive) = match chip.supports(Features::ATTRIBUTE_RING) {
+            true => (flag(control, PRIM_ATTR), of_vertex),
+            false => (input >= self.draw.pixel.registers.inputs(chip)[0], of_vertex.saturating_sub(1)),
+        };
+        if !if per_primitive { first_of_primitive..of_vertex + of_primitive } else { 0..of_vertex }.contains(&slot) {
             return Err(format!("SPI_PS_INPUT_CNTL reads attribute {slot}, which SPI_VS_OUT_CONFIG does not declare"));
         }
         if per_primitive {
-            return self.read(index, slot, memory).map(constant);
+            return self.read(index, slot).map(constant);
         }
-        let [a, b, c] = array::from_fn(|corner| self.read(*corners.get(corner).unwrap_or(&corners[0]), slot, memory));
+        let [a, b, c] = array::from_fn(|corner| self.read(*corners.get(corner).unwrap_or(&corners[0]), slot));
         let (a, b, c) = (a?, b?, c?);
         Ok(array::from_fn(|channel| match (flat, flag(control, NO_ATTRIBUTE)) {
             (true, true) => [a[channel], b[channel], c[channel]],
             (true, false) => [a[channel], 0, 0],
-            (false, _) => slopes(control, [a[channel], b[channel], c[channel]]),
+            (false, _) => slopes(
+                if chip.generation >= Generation::Gfx8 { control } else { 0 },
+                [a[channel], b[channel], c[channel]],
+            ),
         }))
     }
 }

@@ -20,9 +20,7 @@ use pixel::PixelStage;
 use raster::Shape;
 use std::rc::Rc;
 use vertex::VertexStage;
-use wavec_isa::Chip;
-
-const MAX_USER_SGPRS: usize = 32;
+use wavec_isa::{Chip, Generation};
 
 /// A shader of a draw, with its kind of registers.
 #[derive(Clone, Debug, Default)]
@@ -31,7 +29,7 @@ pub struct Launch<Registers> {
     pub entry: u64,
     /// The stage's registers.
     pub registers: Registers,
-    /// The values of the user SGPRs, which start at `s8` in a vertex shader and at `s0` in a pixel shader.
+    /// The values of the user SGPRs, which start at `s8` in an NGG shader and at `s0` in the others.
     pub user_sgprs: Vec<u32>,
     /// The bytes of scratch memory that each wave gets, if RSRC2 enables it.
     pub scratch_per_wave: u32,
@@ -45,15 +43,15 @@ pub struct Launch<Registers> {
 pub struct Draw {
     /// The GPU.
     pub chip: &'static Chip,
-    /// The NGG vertex shader.
+    /// The vertex shader, in the legacy stage or as NGG.
     pub vertex: Launch<VertexRegisters>,
-    /// SPI_SHADER_PGM_LO_GS and HI, which the vertex shader finds in `s[0:1]`.
+    /// SPI_SHADER_PGM_LO_GS and HI, which an NGG shader finds in `s[0:1]`.
     pub vertex_pointer: u64,
-    /// SPI_ATTRIBUTE_RING_BASE: the address of [`Self::RING_BYTES`] writable bytes.
+    /// SPI_ATTRIBUTE_RING_BASE: the address of [`Self::RING_BYTES`] writable bytes, on chips that have the ring.
     pub ring: u64,
     /// The pixel shader.
     pub pixel: Launch<PixelRegisters>,
-    /// SPI_PS_INPUT_CNTL_0 and on, as many as SPI_PS_IN_CONTROL counts.
+    /// SPI_PS_INPUT_CNTL_0 and on, as many as the registers count.
     pub spi_ps_input_cntl: Vec<u32>,
     /// How vertices make primitives.
     pub topology: Topology,
@@ -91,12 +89,17 @@ impl Draw {
         }
     }
 
+    /// Whether dual-source colours come in targets of their own, with their lanes exchanged.
+    fn interleaves_colors(&self) -> bool {
+        self.framebuffer.dual_source && self.chip.generation >= Generation::Gfx11
+    }
+
     /// Draws every primitive, in order.
     pub fn run(&self, memory: &mut Memory) -> Result<Report, Error> {
         let mut vertices = VertexStage::new(self, memory)?;
         let mut pixels = PixelStage::new(self, memory)?;
         memory.invalidate_caches();
-        for group in assembly::groups(self) {
+        for group in assembly::groups(self, vertices.group_limits()) {
             for primitive in vertices.run(&group, memory)? {
                 let Some(shape) = Shape::new(&primitive, self.framebuffer.extent)? else { continue };
                 let primitive = Rc::new(primitive);

@@ -3,12 +3,13 @@
 use super::Draw;
 use super::raster::Pixel;
 use super::registers::{ExportFormat, db, require};
-use crate::bits::field;
+use crate::bits::{field, signed_field};
 use crate::condition::Condition;
 use crate::export::{Outbox, target};
 use crate::texture::format::{Swizzle, Texel};
 use crate::{Error, Memory, Number, POISON, TexelFormat};
 use std::array;
+use wavec_isa::{Chip, Errata, Generation};
 
 /// An image that takes colours.
 #[derive(Clone, Copy, Debug)]
@@ -120,18 +121,21 @@ impl<'a> Output<'a> {
             return Ok(());
         }
         let words = |target, lane| sent.to(target).map_or([POISON; 4], |export| export.lane(lane));
+        let unpack = |format, words| unpack(format, words, self.draw.chip);
         let color = |index: usize| match self.colors.get(index) {
             None => [POISON; 4],
             // Each of the two exports has both colours of every other pixel, in a pair of lanes.
-            Some(&(format, _)) if framebuffer.dual_source => {
+            Some(&(format, _)) if self.draw.interleaves_colors() => {
                 unpack(format, words(target::DUAL_SOURCE + lane as u8 % 2, lane & !1 | index))
             }
             Some(&(format, _)) => unpack(format, words(target::FIRST_COLOR + index as u8, lane)),
         };
-        let [depth, stencil, mask, alpha] = match self.depth_format {
-            ExportFormat::Zero => [POISON, POISON, POISON, color(0)[3]],
-            format => unpack(format, words(target::DEPTH, lane)),
+        let [depth, stencil, mask, alpha] = unpack(self.depth_format, words(target::DEPTH, lane));
+        let covers_by_depth = match self.draw.chip.generation >= Generation::Gfx11 {
+            true => self.depth_format != ExportFormat::Zero,
+            false => registers.db(db::COVERAGE_TO_MASK),
         };
+        let alpha = if covers_by_depth { alpha } else { color(0)[3] };
 
         if registers.db(db::MASK_EXPORT) {
             if let Some(address) = framebuffer.sample_mask {
@@ -153,13 +157,27 @@ impl<'a> Output<'a> {
         let exports = self.colors.iter().take(if framebuffer.dual_source { 1 } else { 8 });
         for (index, target) in exports.enumerate().filter_map(|(index, &(_, target))| Some((index, target?))) {
             let texel = self.texel(target.address, target.format.bytes(), pixel, layer, memory)?;
-            target.write(color(index), framebuffer.dual_source.then(|| color(1)), texel);
+            let wraps = self.colors[index].0.is_packed() && self.draw.chip.errata.contains(Errata::NARROW_COLOR_CLAMP);
+            target.write(
+                if wraps { target.wrapped(color(index)) } else { color(index) },
+                framebuffer.dual_source.then(|| color(1)),
+                texel,
+            );
         }
         Ok(())
     }
 }
 
 impl ColorTarget {
+    /// Integers cut down to the target's bits, where they would otherwise saturate.
+    fn wrapped(self, color: Texel) -> Texel {
+        array::from_fn(|channel| match (self.format.number, u32::from(self.format.widths[channel])) {
+            (Number::Uint, width @ 1..) => field(color[channel], 0, width),
+            (Number::Sint, width @ 1..) => signed_field(color[channel], 0, width) as u32,
+            _ => color[channel],
+        })
+    }
+
     fn write(self, color: Texel, blend_factors: Option<Texel>, bytes: &mut [u8]) {
         let swizzle = Swizzle(self.swizzle);
         let old = swizzle.apply(self.format.decode(bytes), self.format);
@@ -175,7 +193,7 @@ impl ColorTarget {
 }
 
 /// The four channels in an export's words. Those that the format lacks are poison.
-fn unpack(format: ExportFormat, words @ [first, second, ..]: [u32; 4]) -> Texel {
+fn unpack(format: ExportFormat, words @ [first, second, _, last]: [u32; 4], chip: &Chip) -> Texel {
     let halves = |number| {
         let bytes = (u64::from(first) | u64::from(second) << 32).to_le_bytes();
         TexelFormat { widths: [16; 4], number }.decode(&bytes)
@@ -184,7 +202,7 @@ fn unpack(format: ExportFormat, words @ [first, second, ..]: [u32; 4]) -> Texel 
         ExportFormat::Zero => [POISON; 4],
         ExportFormat::R32 => [first, POISON, POISON, POISON],
         ExportFormat::Gr32 => [first, second, POISON, POISON],
-        ExportFormat::Ar32 => [first, POISON, POISON, second],
+        ExportFormat::Ar32 => [first, POISON, POISON, if chip.generation >= Generation::Gfx10 { second } else { last }],
         ExportFormat::Abgr32 => words,
         ExportFormat::Fp16 => halves(Number::Float),
         ExportFormat::Unorm16 => halves(Number::Unorm),

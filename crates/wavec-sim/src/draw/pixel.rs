@@ -1,17 +1,17 @@
 //! Pixel waves: packs quads into them, and gives them their registers and their attributes in LDS.
 
+use super::Draw;
 use super::output::Output;
 use super::raster::{Pixel, Quad};
-use super::registers::{db, require};
+use super::registers::{db, max_user_sgprs, require};
 use super::vertex::Primitive;
-use super::{Draw, MAX_USER_SGPRS};
 use crate::bits::{field, flag, ones};
 use crate::settings::{Settings, at_most};
 use crate::wave::{Wave, poisoned};
 use crate::workgroup::Processor;
 use crate::{Error, Memory, POISON};
 use std::rc::Rc;
-use wavec_isa::Operand;
+use wavec_isa::{Features, Operand};
 
 const MAX_ATTRIBUTES: usize = 32;
 /// How many VGPRs each bit of SPI_PS_INPUT_ADDR stands for.
@@ -30,11 +30,11 @@ pub(super) struct PixelStage<'a> {
 
 fn settings(draw: &Draw) -> Result<Settings, String> {
     let (launch, inputs) = (&draw.pixel, draw.spi_ps_input_cntl.len());
-    let settings = launch.registers.settings(launch.scratch_per_wave, draw.framebuffer.dual_source)?;
-    settings.validate(launch.user_sgprs.len(), MAX_USER_SGPRS)?;
+    let settings = launch.registers.settings(draw)?;
+    settings.validate(launch.user_sgprs.len(), max_user_sgprs(draw.chip))?;
     at_most(inputs, MAX_ATTRIBUTES, "attributes")?;
-    let counted = field(launch.registers.spi_ps_in_control, 0, 6) + field(launch.registers.spi_ps_in_control, 9, 5);
-    require(counted as usize == inputs, "SPI_PS_IN_CONTROL does not count the SPI_PS_INPUT_CNTL registers given")?;
+    let counted: usize = launch.registers.inputs(draw.chip).iter().sum();
+    require(counted == inputs, "NUM_INTERP does not count the SPI_PS_INPUT_CNTL registers given")?;
     let vgprs = ones(field(launch.registers.spi_ps_input_addr, 0, 16).into()).map(|bit| INPUT_VGPRS[bit]).sum();
     at_most(vgprs, settings.vgprs, "input VGPRs of the pixel shader")?;
     Ok(settings)
@@ -86,7 +86,7 @@ impl<'a> PixelStage<'a> {
         })
     }
 
-    /// The wave's LDS, and the word that tells `lds_param_load` how to read it.
+    /// The wave's LDS, and the word that tells interpolation how to read it.
     fn lay_out_attributes(&self) -> (Vec<u8>, u32) {
         let starts = |&quad: &usize| quad == 0 || !Rc::ptr_eq(&self.quads[quad].0, &self.quads[quad - 1].0);
         let firsts = (0..self.quads.len()).filter(starts);
@@ -107,6 +107,9 @@ impl<'a> PixelStage<'a> {
         let provoking = flag(registers.spi_shader_pgm_rsrc1_ps, 27).then_some(0);
         let system = [primitive_mask | u32::from(centre_for_centroid) << 31].into_iter().chain(provoking);
         let mut wave = self.processor.start_wave(self.draw.pixel.user_sgprs.iter().copied().chain(system));
+        if flag(registers.spi_shader_pgm_rsrc2_ps, 0) && !wave.chip.supports(Features::ARCHITECTED_SCRATCH) {
+            wave.sgprs[self.draw.pixel.user_sgprs.len() + 1 + usize::from(provoking.is_some())] = wave.scratch_offset;
+        }
 
         let (enabled, mut exec) = (registers.spi_ps_input_ena, 0);
         for (lane, primitive, quad, pixel) in self.lanes() {

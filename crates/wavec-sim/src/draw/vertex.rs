@@ -1,18 +1,51 @@
-//! NGG vertex groups: the registers that their waves start with, and the primitives that they leave.
+//! Vertex groups: the registers that their waves start with, and the primitives that they leave.
+//!
+//! In the legacy stage a group is one wave, and the hardware keeps its primitives.
 
-use super::assembly::Group;
-use super::attributes::{Attribute, Ring};
-use super::{Draw, MAX_USER_SGPRS};
+use super::Draw;
+use super::assembly::{Group, InputVertex};
+use super::attributes::{Attribute, Records, allocate_ring};
+use super::registers::{MAX_GROUP, max_user_sgprs};
 use crate::bits::{field, flag, low_mask, ones};
 use crate::export::target::{FIRST_POSITION, PRIMITIVE};
 use crate::settings::at_most;
 use crate::wave::{Wave, poisoned};
 use crate::workgroup::Processor;
 use crate::{Error, Memory, POISON};
+use wavec_isa::{Features, Generation, Operand};
 
-/// The VGPRs of a vertex's index and instance. Those before them describe a primitive.
-const VERTEX_ID: usize = 5;
-const INSTANCE_ID: usize = 8;
+/// Which VGPRs the hardware fills. Those before the vertex's describe an NGG primitive.
+struct InputVgprs {
+    primitive_id: usize,
+    vertex_id: usize,
+    instance_id: usize,
+    /// The last that the registers enable for a vertex.
+    last: usize,
+}
+
+impl InputVgprs {
+    fn of(draw: &Draw) -> Self {
+        let registers = &draw.vertex.registers;
+        let is_ngg = registers.is_ngg(draw.chip);
+        let [primitive_id, vertex_id, instance_id] = match draw.chip.generation {
+            Generation::Gfx12 => [1, 3, 4],
+            _ if is_ngg => [2, 5, 8],
+            Generation::Gfx10 | Generation::Gfx10_3 => [2, 0, 3],
+            _ => [2, 0, 1],
+        };
+        let more = if is_ngg {
+            field(registers.spi_shader_pgm_rsrc2, 16, 2)
+        } else {
+            field(registers.spi_shader_pgm_rsrc1, 24, 2)
+        };
+        Self { primitive_id, vertex_id, instance_id, last: vertex_id + more as usize }
+    }
+}
+
+/// The first bit of each vertex's index in a primitive's word, and their width.
+fn corner_fields(draw: &Draw) -> ([u32; 3], u32) {
+    if draw.chip.generation >= Generation::Gfx12 { ([0, 9, 18], 8) } else { ([0, 10, 20], 9) }
+}
 
 /// What the position exports say of a vertex.
 #[derive(Clone)]
@@ -35,32 +68,80 @@ pub(super) struct Primitive {
 pub(super) struct VertexStage<'a> {
     draw: &'a Draw,
     pub processor: Processor,
+    inputs: InputVgprs,
     groups: u32,
 }
 
 impl<'a> VertexStage<'a> {
     pub fn new(draw: &'a Draw, memory: &Memory) -> Result<Self, Error> {
         let launch = &draw.vertex;
-        let settings = launch.registers.settings(launch.scratch_per_wave, draw.ring).map_err(Error::Setup)?;
-        settings.validate(launch.user_sgprs.len(), MAX_USER_SGPRS).map_err(Error::Setup)?;
-        let inputs = VERTEX_ID + 1 + field(launch.registers.spi_shader_pgm_rsrc2_gs, 16, 2) as usize;
-        at_most(inputs, settings.vgprs, "input VGPRs of the vertex shader").map_err(Error::Setup)?;
+        let settings = launch.registers.settings(draw).map_err(Error::Setup)?;
+        settings.validate(launch.user_sgprs.len(), max_user_sgprs(draw.chip)).map_err(Error::Setup)?;
+        let inputs = InputVgprs::of(draw);
+        at_most(inputs.last + 1, settings.vgprs, "input VGPRs of the vertex shader").map_err(Error::Setup)?;
         let processor = Processor::new(draw.chip, settings, launch.entry, draw.budget, draw.adversary, memory)?;
-        Ok(Self { draw, processor, groups: 0 })
+        Ok(Self { draw, processor, inputs, groups: 0 })
+    }
+
+    fn is_ngg(&self) -> bool {
+        self.draw.vertex.registers.is_ngg(self.draw.chip)
+    }
+
+    /// The most vertices and primitives that a group is given.
+    pub fn group_limits(&self) -> [usize; 2] {
+        if self.is_ngg() {
+            self.draw.vertex.registers.group_limits()
+        } else {
+            [self.processor.settings.lanes(), MAX_GROUP]
+        }
     }
 
     /// Runs a group, and returns the primitives that it exports and does not cull.
     pub fn run(&mut self, group: &Group, memory: &mut Memory) -> Result<Vec<Primitive>, Error> {
-        let number = self.groups;
+        let (draw, number) = (self.draw, self.groups);
         self.groups += 1;
-        let ring = Ring::allocate(self.draw, number, memory)?;
-        let count = group.vertices.len().max(group.primitives.len()).div_ceil(self.processor.settings.lanes());
-        let waves = (0..count).map(|index| self.start_wave(group, &ring, index, count)).collect();
+        let has_ring = draw.chip.supports(Features::ATTRIBUTE_RING);
+        let ring = has_ring.then(|| allocate_ring(draw, number, memory)).transpose()?;
+        let waves = if self.is_ngg() {
+            let count = group.vertices.len().max(group.primitives.len()).div_ceil(self.processor.settings.lanes());
+            (0..count).map(|index| self.start_ngg_wave(group, ring, index, count)).collect()
+        } else {
+            vec![self.start_legacy_wave(group)]
+        };
         let waves = self.processor.run([number, 0, 0], waves, poisoned(self.processor.settings.lds_bytes), memory)?;
-        self.collect(group, &waves, &ring, memory).map_err(|cause| Error::Group(number, cause))
+        let records = Records { draw, group: number, waves: &waves, memory };
+        self.collect(group, &records).map_err(|cause| Error::Group(number, cause))
     }
 
-    fn start_wave(&self, group: &Group, ring: &Ring, index: usize, count: usize) -> Wave {
+    fn give_vertices(&self, wave: &mut Wave, vertices: &[InputVertex]) {
+        for (lane, vertex) in vertices.iter().enumerate() {
+            wave.vgprs[self.inputs.vertex_id][lane] = vertex.index;
+            if self.inputs.instance_id <= self.inputs.last {
+                wave.vgprs[self.inputs.instance_id][lane] = vertex.instance;
+            }
+        }
+    }
+
+    /// The value of the SGPR with the wave's offset in scratch memory.
+    fn scratch_offset(&self, wave: &Wave) -> u32 {
+        if flag(self.draw.vertex.registers.spi_shader_pgm_rsrc2, 0) { wave.scratch_offset } else { POISON }
+    }
+
+    fn start_legacy_wave(&self, group: &Group) -> Wave {
+        let launch = &self.draw.vertex;
+        let mut wave = self.processor.start_wave(launch.user_sgprs.iter().copied());
+        wave.sgprs[launch.user_sgprs.len()] = self.scratch_offset(&wave);
+        wave.set_scalar(Operand::EXEC_LO.with_dwords(2), low_mask(group.vertices.len() as u32));
+        self.give_vertices(&mut wave, &group.vertices);
+        if flag(launch.registers.vgt_primitiveid_en, 0) && self.inputs.primitive_id <= self.inputs.last {
+            for primitive in &group.primitives {
+                wave.vgprs[self.inputs.primitive_id][primitive.corners[0] as usize] = primitive.id;
+            }
+        }
+        wave
+    }
+
+    fn start_ngg_wave(&self, group: &Group, ring: Option<u32>, index: usize, count: usize) -> Wave {
         let (draw, lanes) = (self.draw, self.processor.settings.lanes());
         let registers = &draw.vertex.registers;
         let vertices = group.vertices.chunks(lanes).nth(index).unwrap_or_default();
@@ -70,48 +151,58 @@ impl<'a> VertexStage<'a> {
             (draw.vertex_pointer >> 32) as u32,
             (group.vertices.len() << 12 | group.primitives.len() << 22) as u32,
             (vertices.len() | primitives.len() << 8 | index << 24 | count << 28) as u32,
-            POISON,
-            ring.base(),
-            POISON,
-            POISON,
         ];
         // Exec stays poisoned: the shader must set it from the counts.
-        let mut wave = self.processor.start_wave(system.into_iter().chain(draw.vertex.user_sgprs.iter().copied()));
+        let sgprs = system.into_iter().chain([POISON; 4]).chain(draw.vertex.user_sgprs.iter().copied());
+        let mut wave = self.processor.start_wave(sgprs);
+        wave.sgprs[5] = ring.unwrap_or(self.scratch_offset(&wave));
 
-        let primitive_vgprs = field(registers.spi_shader_pgm_rsrc1_gs, 29, 2) as usize + 1;
+        let primitive_vgprs = field(registers.spi_shader_pgm_rsrc1, 29, 2) as usize + 1;
         for (lane, primitive) in primitives.iter().enumerate() {
             let [a, b, c] = primitive.corners;
-            let corners = if registers.passthrough() { [a | b << 10 | c << 20, POISON] } else { [a | b << 16, c] };
-            let values = [corners[0], corners[1], primitive.id, 0];
+            let exported = primitive.corners.iter().zip(corner_fields(draw).0).map(|(corner, at)| corner << at).sum();
+            let mut values = if registers.passthrough(draw.chip) {
+                [exported, POISON, POISON, 0]
+            } else {
+                [a | b << 16, c, POISON, 0]
+            };
+            values[self.inputs.primitive_id] = primitive.id;
             wave.vgprs.iter_mut().zip(&values[..primitive_vgprs]).for_each(|(vgpr, &value)| vgpr[lane] = value);
         }
-        for (lane, vertex) in vertices.iter().enumerate() {
-            wave.vgprs[VERTEX_ID][lane] = vertex.index;
-            if field(registers.spi_shader_pgm_rsrc2_gs, 16, 2) == 3 {
-                wave.vgprs[INSTANCE_ID][lane] = vertex.instance;
-            }
-        }
+        self.give_vertices(&mut wave, vertices);
         wave
     }
 
-    fn collect(&self, group: &Group, waves: &[Wave], ring: &Ring, memory: &Memory) -> Result<Vec<Primitive>, String> {
+    /// How many vertices the group leaves, and the corners of each primitive that is not null.
+    fn connectivity(&self, group: &Group, waves: &[Wave]) -> Result<(usize, Vec<Option<[u32; 3]>>), String> {
         let registers = &self.draw.vertex.registers;
-        let [vertex_count, primitive_count] = match waves[0].outbox.allocation {
+        if !self.is_ngg() {
+            return Ok((
+                group.vertices.len(),
+                group.primitives.iter().map(|primitive| Some(primitive.corners)).collect(),
+            ));
+        }
+        let [vertices, primitives] = match waves[0].outbox.allocation {
             Some(request) => [0, 12].map(|at| field(request, at, 11) as usize),
             None if registers.allocates() => return Err("no GS_ALLOC_REQ message is sent".into()),
             None => [group.vertices.len(), group.primitives.len()],
         };
-        at_most(vertex_count, field(registers.ge_max_output_per_subgroup, 0, 10) as usize, "exported vertices")?;
-        let positions = (FIRST_POSITION..).take(registers.position_exports());
-        let vectors = positions.map(|target| gather(waves, target, vertex_count)).collect::<Result<Vec<_>, _>>()?;
+        at_most(vertices, field(registers.ge_max_output_per_subgroup, 0, 10) as usize, "exported vertices")?;
+        let (places, width) = corner_fields(self.draw);
+        let corners = |[word, ..]: [u32; 4]| (!flag(word, 31)).then(|| places.map(|at| field(word, at, width)));
+        Ok((vertices, gather(waves, PRIMITIVE, primitives)?.into_iter().map(corners).collect()))
+    }
+
+    fn collect(&self, group: &Group, records: &Records) -> Result<Vec<Primitive>, String> {
+        let (vertex_count, connectivity) = self.connectivity(group, records.waves)?;
+        let positions = (FIRST_POSITION..).take(self.draw.vertex.registers.position_exports());
+        let vectors =
+            positions.map(|target| gather(records.waves, target, vertex_count)).collect::<Result<Vec<_>, _>>()?;
         let vertex = |index: usize| self.vertex(vectors.iter().map(|vector| vector[index]));
 
         let mut primitives = Vec::new();
-        for (index, [word, ..]) in gather(waves, PRIMITIVE, primitive_count)?.into_iter().enumerate() {
-            if flag(word, 31) {
-                continue;
-            }
-            let corners = [0, 10, 20].map(|at| field(word, at, 9) as usize);
+        for (index, corners) in connectivity.into_iter().enumerate() {
+            let Some(corners) = corners.map(|corners| corners.map(|corner| corner as usize)) else { continue };
             let corners = &corners[..self.draw.topology.corners()];
             if let Some(corner) = corners.iter().find(|&&corner| corner >= vertex_count) {
                 return Err(format!("primitive {index} names vertex {corner} of {vertex_count}"));
@@ -119,9 +210,7 @@ impl<'a> VertexStage<'a> {
             let vertices: Vec<_> = corners.iter().map(|&corner| vertex(corner)).collect();
             let outside = |plane: usize| vertices.iter().all(|vertex| vertex.cull_distances[plane] < 0.0);
             if !(0..vertices[0].cull_distances.len()).any(outside) {
-                let attribute = |&control: &u32| ring.attribute(control, corners, index, memory);
-                let attributes = self.draw.spi_ps_input_cntl.iter().map(attribute).collect::<Result<_, _>>()?;
-                primitives.push(Primitive { vertices, attributes });
+                primitives.push(Primitive { vertices, attributes: records.inputs(corners, index)? });
             }
         }
         Ok(primitives)

@@ -2,7 +2,7 @@
 
 use crate::rig::*;
 use crate::scene::*;
-use wavec_isa::{Inst, Op, Operand};
+use wavec_isa::{Chip, Inst, Op, Operand};
 use wavec_sim::{Draw, ExportRule, Hazard, POISON, Problem};
 
 #[track_caller]
@@ -103,6 +103,24 @@ fn ring_stores_finish_before_the_last_position() {
 }
 
 #[test]
+fn on_gfx11_5_exports_run_at_a_raised_priority_and_lower_it() {
+    let priority = |level| Inst::immediate(Op::s_setprio, level);
+    let problem = |before, after| {
+        let mut scene = scene().changed(|draw| draw.chip = Chip::GFX1150);
+        for code in [&mut scene.vertex_code, &mut scene.pixel_code] {
+            let wrapped = |inst: Inst| {
+                if inst.op == Op::exp { vec![priority(before), inst, priority(after)] } else { vec![inst] }
+            };
+            *code = code.iter().copied().flat_map(wrapped).collect();
+        }
+        scene.problem()
+    };
+    assert_eq!(problem(2, 0), None);
+    assert_eq!(problem(1, 0), Some(Problem::Export(ExportRule::Priority)));
+    assert_eq!(problem(2, 2), Some(Problem::Export(ExportRule::Priority)));
+}
+
+#[test]
 fn without_attributes_all_stores_finish_before_the_last_position() {
     let store = op(Op::buffer_store_b32, NONE, &[VERTEX_BUFFER, NONE, int(16), v(5)]);
     let bare = |ending: &[Inst]| {
@@ -153,7 +171,7 @@ fn without_passthrough_a_group_allocates_and_packs_its_primitives() {
     let starting_with = |start: &[Inst]| {
         let mut scene = scene();
         scene.vertex_code = [start, &[scene.set_exec(int(1))], &pack, &scene.vertex_code].concat();
-        scene.draw.vertex.registers.spi_shader_pgm_rsrc1_gs |= 1 << 29;
+        scene.draw.vertex.registers.spi_shader_pgm_rsrc1 |= 1 << 29;
         scene.changed(|draw| draw.vertex.registers.vgt_shader_stages_en &= !(3 << 25))
     };
     starting_with(&request).shows(|x, y| Some([x, y, 0.0, 1.0]));
@@ -224,7 +242,7 @@ fn registers_that_disagree_are_refused() {
         (|draw| draw.vertex.registers.ge_max_output_per_subgroup = 2, "3 exported vertices"),
         (|draw| draw.vertex.user_sgprs.clear(), "8 user SGPRs"),
         (|draw| draw.spi_ps_input_cntl = vec![1], "reads attribute 1"),
-        (|draw| draw.spi_ps_input_cntl.clear(), "SPI_PS_IN_CONTROL"),
+        (|draw| draw.spi_ps_input_cntl.clear(), "NUM_INTERP"),
         (|draw| draw.pixel.registers.spi_ps_input_ena = 0, "no barycentrics"),
         (|draw| draw.pixel.registers.spi_ps_input_ena = 3, "SPI_PS_INPUT_ADDR"),
         (|draw| draw.pixel.registers.spi_shader_col_format = 0x90, "has a gap"),

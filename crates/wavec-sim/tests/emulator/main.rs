@@ -5,6 +5,7 @@ mod alu;
 mod exports;
 mod hazards;
 mod lanes;
+mod legacy;
 mod limits;
 mod memory;
 mod pictures;

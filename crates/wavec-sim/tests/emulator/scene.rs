@@ -97,7 +97,7 @@ impl Scene {
         draw.vertex.user_sgprs =
             vec![VERTICES as u32, 32 << 16, 64, 0x1001_4fac, RING as u32, 3 << 30 | 16 << 16, 1 << 20, 0x0043_ffac];
         let registers = &mut draw.vertex.registers;
-        (registers.spi_shader_pgm_rsrc1_gs, registers.spi_shader_pgm_rsrc2_gs) = (rsrc1, 8 << 1);
+        (registers.spi_shader_pgm_rsrc1, registers.spi_shader_pgm_rsrc2) = (rsrc1, 8 << 1);
         registers.vgt_shader_stages_en = 0x0601_2010 | narrow << 22;
         (registers.ge_cntl, registers.ge_max_output_per_subgroup) = (32 << 9 | 32, 32);
         registers.spi_shader_pos_format = 4;
@@ -168,7 +168,8 @@ impl Scene {
     }
 
     pub fn run(&self) -> Result<Memory, Error> {
-        let (mut memory, rig) = (Memory::default(), Rig::new(self.wave));
+        let (mut memory, mut rig) = (Memory::default(), Rig::new(self.wave));
+        rig.dispatch.chip = self.draw.chip;
         for (address, code) in [(VERTEX_CODE, &self.vertex_code), (PIXEL_CODE, &self.pixel_code), (PART, &self.part)] {
             let words = rig.encode(&[code, &[bare(Op::s_endpgm)][..]].concat());
             memory.map_read_only(address, words.into_iter().flat_map(u32::to_le_bytes).collect())?;
