@@ -132,8 +132,13 @@ impl Module {
         use Capability::*;
         let glsl = if self.glsl == 0 { self.id() } else { self.glsl };
         let mut words = vec![spirv::MAGIC_NUMBER, 0x1_0600, 0, self.last_id + 1, 0];
-        let capabilities: [&[Capability]; 5] = [
-            &[Shader, RayTracingKHR, DemoteToHelperInvocation, DerivativeControl],
+        let capabilities: [&[Capability]; 6] = [
+            if matches!(model, ExecutionModel::RayGenerationKHR | ExecutionModel::CallableKHR) {
+                &[RayTracingKHR]
+            } else {
+                &[]
+            },
+            &[Shader, DemoteToHelperInvocation, DerivativeControl],
             &[Int8, Int16, Int64, Int64Atomics, Float16, Float64, StorageBuffer8BitAccess, StorageBuffer16BitAccess],
             &[GroupNonUniformVote, GroupNonUniformBallot, GroupNonUniformArithmetic],
             &[GroupNonUniformShuffle, GroupNonUniformQuad],
