@@ -112,20 +112,20 @@ impl Dispatch {
     fn start_wave(&self, processor: &Processor, group: [u32; 3], index: u32, wave_count: u32) -> Wave {
         let (lanes, rsrc2) = (self.wave.lanes(), self.rsrc[1]);
         let mut wave = processor.start_wave(self.user_sgprs.iter().copied());
-        let ids = [0, 1, 2].map(|axis| flag(rsrc2, 7 + axis as u32).then_some(group[axis]));
+        let mut ids = [0, 1, 2].map(|axis| flag(rsrc2, 7 + axis as u32).then_some(group[axis]));
         if self.chip.supports(Features::IDS_IN_TRAP_TEMPORARIES) {
             let later_ids = (ids[1].or(ids[2])).map(|_| field(group[1], 0, 16) | ids[2].unwrap_or(0) << 16);
             let place = index << 25 | u32::from(later_ids.is_some()) << 30;
             wave.sgprs[TRAP_TEMPORARY_7..][..3].copy_from_slice(&[later_ids.unwrap_or(POISON), place, group[0]]);
-        } else {
-            // With ordered append off, its term in bits 6 to 17 is the index. GFX10.3 added a field for that.
-            let own_field = if self.chip.generation >= Generation::Gfx10_3 { index << 20 } else { 0 };
-            let size_word = wave_count | index << 6 | own_field | u32::from(index == 0) << 31;
-            let has_offset = flag(rsrc2, 0) && !self.chip.supports(Features::ARCHITECTED_SCRATCH);
-            let rest = [flag(rsrc2, 10).then_some(size_word), has_offset.then_some(wave.scratch_offset)];
-            let system = ids.into_iter().chain(rest).flatten();
-            wave.sgprs[self.user_sgprs.len()..].iter_mut().zip(system).for_each(|(sgpr, value)| *sgpr = value);
+            ids = [None; 3];
         }
+        // With ordered append off, its term in bits 6 to 17 is the index. GFX10.3 added a field for that.
+        let own_field = if self.chip.generation >= Generation::Gfx10_3 { index << 20 } else { 0 };
+        let size_word = wave_count | index << 6 | own_field | u32::from(index == 0) << 31;
+        let has_offset = flag(rsrc2, 0) && !self.chip.supports(Features::ARCHITECTED_SCRATCH);
+        let rest = [flag(rsrc2, 10).then_some(size_word), has_offset.then_some(wave.scratch_offset)];
+        let system = ids.into_iter().chain(rest).flatten();
+        wave.sgprs[self.user_sgprs.len()..].iter_mut().zip(system).for_each(|(sgpr, value)| *sgpr = value);
 
         let local_ids = (field(rsrc2, 11, 2) as usize + 1).min(3);
         let ([width, height, _], first) = (self.workgroup, index * lanes);

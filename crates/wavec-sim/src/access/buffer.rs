@@ -175,7 +175,11 @@ impl BufferAccess {
         }
         let ([descriptor, address, scalar_offset, stored, ..], fields) = (inst.src, inst.memory());
         let (chip, scalar_offset) = (wave.chip, u64::from(wave.scalar(scalar_offset, 0)));
-        let buffer = Buffer::new(wave.scalars(descriptor), chip)?;
+        let mut buffer = Buffer::new(wave.scalars(descriptor), chip)?;
+        // From GFX11 on, swizzling takes an index. ACO adds one where it wants that, and relies on it where not.
+        if chip.generation >= Generation::Gfx11 && !fields.idxen && !buffer.by_lane {
+            buffer.interleave = None;
+        }
         let column = |present: bool, word: u8| if present { *wave.vgpr(address, word) } else { [0; MAX_LANES] };
         let (indices, high_words) = (column(fields.idxen, 0), column(fields.addr64, 1));
         let offsets = column(fields.offen || fields.addr64, fields.idxen.into());

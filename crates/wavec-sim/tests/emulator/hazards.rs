@@ -4,12 +4,12 @@ use crate::rig::*;
 use wavec_isa::{Inst, Op, Operand};
 use wavec_sim::{Hazard, Problem};
 
-const VA_VDST: u16 = 0x0fff;
-const SA_SDST: u16 = 0xfffe;
-const VA_SDST: u16 = 0xf1ff;
+pub const VA_VDST: u16 = 0x0fff;
+pub const SA_SDST: u16 = 0xfffe;
+pub const VA_SDST: u16 = 0xf1ff;
 const VA_VCC: u16 = 0xfffd;
 
-fn hazard(rig: Rig, parts: &[&[Inst]]) -> Option<Hazard> {
+pub fn hazard(rig: Rig, parts: &[&[Inst]]) -> Option<Hazard> {
     match rig.problem(&parts.concat())? {
         Problem::Hazard(hazard) => Some(hazard),
         other => panic!("{other}"),

@@ -2,7 +2,9 @@
 
 mod adversary;
 mod alu;
+mod errata;
 mod exports;
+mod generations;
 mod hazards;
 mod lanes;
 mod legacy;

@@ -1,6 +1,6 @@
 //! Builds programs and runs them.
 
-use wavec_isa::{Chip, Fields, Inst, Memory as MemoryFields, Modifiers, Op, Operand, WaveSize};
+use wavec_isa::{Chip, Fields, Generation, Inst, Memory as MemoryFields, Modifiers, Op, Operand, WaveSize};
 use wavec_sim::{Dispatch, Error, Fault, Memory, Problem};
 
 const CODE: u64 = 0x1000;
@@ -86,6 +86,40 @@ impl Rig {
             ..Dispatch::new(Chip::GFX1100, wave, CODE)
         };
         Self { dispatch }
+    }
+
+    /// The same in wave64 on another chip, with 32 SGPRs and VCC. Where it needs one, `s6` is its scratch offset.
+    pub fn on(chip: &'static Chip) -> Self {
+        let mut rig = Self::new(WaveSize::W64).toggle(4 << 6);
+        rig.dispatch.chip = chip;
+        rig.dispatch.user_sgprs[3] = match chip.generation {
+            Generation::Gfx10 | Generation::Gfx10_3 => 0x3101_6fac,
+            generation if generation < Generation::Gfx10 => 0x2_7fac,
+            _ => 0x3001_6fac,
+        };
+        rig
+    }
+
+    /// Like [`Self::lanes`], for a rig of [`Self::on`].
+    pub fn stored(&self, program: &[Inst], register: Operand) -> Vec<u32> {
+        let store = [
+            bare(Op::s_waitcnt),
+            op(Op::s_mov_b64, Operand::EXEC_LO.with_dwords(2), &[int(-1)]),
+            op(Op::v_mov_b32, v(31), &[register]),
+            op(Op::v_mbcnt_lo_u32_b32, v(30), &[int(-1), int(0)]),
+            op(Op::v_mbcnt_hi_u32_b32, v(30), &[int(-1), v(30)]),
+            op(Op::v_lshlrev_b32, v(30), &[int(2), v(30)]),
+            with(op(Op::buffer_store_b32, NONE, &[BUFFER, v(30), self.no_offset(), v(31)]), |fields| {
+                fields.offen = true
+            }),
+        ];
+        let memory = self.run(&[program, &store].concat()).unwrap_or_else(|fault| panic!("{fault}"));
+        words_at(&memory, DATA)[..64].to_vec()
+    }
+
+    /// The scalar offset of a buffer instruction that has none.
+    pub fn no_offset(&self) -> Operand {
+        if self.dispatch.chip.generation == Generation::Gfx12 { Operand::NULL } else { int(0) }
     }
 
     /// Flips bits of RSRC1.
