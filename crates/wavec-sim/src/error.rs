@@ -203,8 +203,6 @@ pub enum Hazard {
     CmpxExecWar,
     #[error("LdsBranchVmemWAR, LDS and vector memory on either side of a branch (needs vscnt=0)")]
     LdsBranchVmem,
-    #[error("NSAToVMEM, a buffer offset with bit 1 or 2 directly follows a long NSA instruction")]
-    NsaToVmem,
     #[error("an NSA instruction directly follows v_writelane")]
     WritelaneToNsa,
     #[error("an NSA instruction stands in a clause")]

@@ -1,4 +1,6 @@
 //! The hazards of GFX10.1, two of which GFX10.3 still has. The remedies are those of Mesa's `README-ISA.md`.
+//!
+//! NSAToVMEM needs no check: it takes an instruction with more addresses than GFX10.1 may have.
 
 use super::{EXEC, slots};
 use crate::Hazard;
@@ -15,7 +17,6 @@ enum Previous {
     Other,
     ExecWrite,
     Writelane,
-    LongNsa,
 }
 
 #[derive(Default)]
@@ -47,14 +48,10 @@ impl Gfx10Hazards {
     fn neighbours(&mut self, step: &Step, wave: &Wave) -> Result<(), Hazard> {
         let (op, format) = (step.inst.op, step.inst.op.info().format);
         let [is_nsa, is_long_nsa] = [8, 12].map(|bytes| format == Format::Mimg && step.bytes > bytes);
-        let has_odd_offset = matches!(format, Format::Mubuf | Format::Mtbuf) && step.inst.memory().offset & 6 != 0;
         match self.previous {
             Previous::ExecWrite if is_long_nsa => return Err(Hazard::ExecToNsa),
             Previous::Writelane if is_nsa && wave.is_prone_to(Errata::WRITELANE_TO_NSA) => {
                 return Err(Hazard::WritelaneToNsa);
-            }
-            Previous::LongNsa if has_odd_offset && wave.is_prone_to(Errata::NSA_TO_VMEM) => {
-                return Err(Hazard::NsaToVmem);
             }
             _ if is_nsa && self.clause > 0 && wave.is_prone_to(Errata::NSA_IN_CLAUSE) => {
                 return Err(Hazard::NsaInClause);
@@ -65,7 +62,6 @@ impl Gfx10Hazards {
             if op == Op::s_clause { field(step.inst.literal, 0, 6) + 1 } else { self.clause.saturating_sub(1) };
         self.previous = match op {
             Op::v_writelane_b32 => Previous::Writelane,
-            _ if is_long_nsa => Previous::LongNsa,
             _ if op.is_salu() && step.profile.writes.scalars() & EXEC != 0 => Previous::ExecWrite,
             _ => Previous::Other,
         };

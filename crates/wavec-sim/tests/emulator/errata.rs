@@ -237,3 +237,48 @@ fn early_lds_needs_m0_and_alignment() {
     assert_eq!([Chip::GFX803, Chip::GFX900].map(|chip| run(chip, &open, 4, 0)), [true, false]);
     assert_eq!([Chip::GFX601, Chip::GFX704].map(|chip| run(chip, &open, -8i32 as u32, 16)), [true, false]);
 }
+
+#[test]
+fn fields_that_only_other_chips_honour() {
+    let (gfx7, gfx8, gfx9, gfx10, gfx10_3) = (Chip::GFX704, Chip::GFX803, Chip::GFX900, Chip::GFX1010, Chip::GFX1030);
+    let refuses = |chip, words: &[u32], part: &str| {
+        Rig::on(chip).run_words(words).is_err_and(|fault| fault.problem.to_string().contains(part))
+    };
+    // `scratch_load_dword v1, v0, off offset:-2`, which GFX10 numbers differently.
+    assert!(refuses(gfx9, &[0xdc50_5ffe, 0x017f_0000], "offset is negative"));
+    assert_eq!(
+        [gfx10, gfx10_3].map(|chip| refuses(chip, &[0xdc30_4ffe, 0x017d_0000], "offset is negative")),
+        [true, false]
+    );
+    // `flat_load_dword v1, v[0:1] offset:4`.
+    assert_eq!([gfx10, gfx10_3].map(|chip| refuses(chip, &[0xdc30_0004, 0x017d_0000], "flat offset")), [true, false]);
+    // `v_mov_b32_e64 v1, 0x1234`.
+    assert!(refuses(gfx9, &[0xd141_0001, 0xff, 0x1234], "no literal"));
+    assert!(!is_illegal(gfx10, &[0xd581_0001, 0xff, 0x1234]));
+    // `v_mul_u32_u24_e64 v1, v0, v0 clamp`.
+    assert!(refuses(gfx7, &[0xd216_0801, 0x2_0100], "clamps no integers"));
+    assert!(!is_illegal(gfx8, &[0xd108_8001, 0x2_0100]));
+    // `s_clause` of 63 and of 64.
+    assert_eq!([0xbfa1_003e, 0xbfa1_003f].map(|word| is_illegal(gfx10_3, &[word])), [false, true]);
+}
+
+#[test]
+fn scalar_loads_far_out_of_bounds_fault_before_gfx8() {
+    let run = |chip| Rig::on(chip).problem(&[set(s(8), 0x8000), scalar_load(s(8))]);
+    assert_eq!([Chip::GFX704, Chip::GFX803].map(run), [Some(Problem::WildAddress(DATA + 0x8000)), None]);
+}
+
+#[test]
+fn gfx9_skips_a_half_gather_into_its_last_registers() {
+    let run = |first| {
+        // One texel of `R32_FLOAT`, and a sampler of zeros.
+        let words = [(DATA >> 8) as u32, 4 << 20 | 7 << 26, 0, 9 << 28 | 0o7654].into_iter().chain([0; 8]);
+        let sources = [Operand::sgpr(8, 8), Operand::sgpr(16, 4), NONE, Operand::vgpr(0, 2)];
+        let fields = Fields::Image(Image { dmask: 1, dim: Dim::D2, d16: true, ..Image::default() });
+        let gather = Inst { fields, ..op(Op::image_gather4_lz, Operand::vgpr(first, 2), &sources) };
+        let program: Vec<_> = (8..).zip(words).map(|(index, word)| set(s(index), word)).chain([gather]).collect();
+        Rig::on(Chip::GFX900).problem(&program)
+    };
+    assert_eq!(run(28), None);
+    assert!(matches!(run(29), Some(Problem::Illegal(_))));
+}

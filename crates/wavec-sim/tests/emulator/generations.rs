@@ -21,7 +21,7 @@ fn ids_arrive_where_the_generation_has_them() {
         rig.stored(&[], register)
     };
     assert_eq!(start(Chip::GFX1030, v(1)), each(64, |lane| lane / 8));
-    assert_eq!(start(Chip::GFX1201, v(0)), each(64, |lane| (lane / 8) << 10 | lane % 8));
+    assert_eq!(start(Chip::GFX1201, v(0)), each(64, |lane| lane / 8 * 1024 + lane % 8));
     assert_eq!([s(6), s(7)].map(|id| start(Chip::GFX601, id)[0]), [2, 1]);
     assert_eq!([s(6), s(117), s(115)].map(|id| start(Chip::GFX1201, id)[0]), [POISON, 2, 1]);
 }
