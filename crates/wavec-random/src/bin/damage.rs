@@ -8,7 +8,7 @@ use wavec::{Chip, Compiler, ErrorKind, Options};
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 
-/// Compiles damaged copies of modules. Each must give code or be refused, soon and without a panic
+/// Compiles damaged copies of modules, each for some GPU. Each must give code or be refused, soon and without a panic
 #[derive(Parser)]
 struct Arguments {
     /// SPIR-V modules, which take turns
@@ -28,9 +28,10 @@ struct Arguments {
 fn main() -> std::io::Result<ExitCode> {
     let Arguments { files, from, count, out } = Arguments::parse();
     let modules = files.iter().map(std::fs::read).collect::<Result<Vec<_>, _>>()?;
-    let (mut compiler, options) = (Compiler::new(), Options::new(Chip::GFX1100));
+    let mut compiler = Compiler::new();
     let (mut compiled, mut failed, mut slowest) = (0, 0, Duration::ZERO);
     for seed in (from..).take(count) {
+        let options = Options::new(fastrand::Rng::with_seed(seed).choice(Chip::ALL).unwrap_or(&Chip::GFX1100));
         let (module, start) = (wavec_random::damage(&modules[seed as usize % modules.len()], seed), Instant::now());
         let compile = std::panic::AssertUnwindSafe(|| compiler.compile(&module, &options));
         let reason = match std::panic::catch_unwind(compile) {
