@@ -25,6 +25,9 @@ class Checker:
         if self.generation in (8, 9, 10):
             # Graphics drivers do not replay memory operations after a page fault.
             self.options.append("-mattr=-xnack")
+        if self.generation < 10:
+            # Otherwise LLVM drains all counters before each barrier, for the sake of a trap handler.
+            self.options.append("-mattr=+back-off-barrier")
         if self.generation >= 11:
             self.options.append("-mattr=+real-true16")
         self.translator = Translator(self.options, templates())
@@ -35,7 +38,7 @@ class Checker:
         before = [self.translator.function(f"f{index}", listing) for index, listing in enumerate(listings)]
         # Without optimization, the passes add only what they hold to be necessary.
         command = ["llc-22", "-mtriple=amdgcn", *self.options, "-O0", f"-run-pass={PASSES}", "-simplify-mir", "-x=mir"]
-        after = run(command, declarations(len(before)) + "".join(before)).split("\nname: ")[1:]
+        after = run(command, declarations(listings) + "".join(before)).split("\nname: ")[1:]
         for listing, ours, theirs in zip(listings, before, after, strict=True):
             had = dict(gaps(ours, self.generation))
             program = Program(listing, self.translator.known, self.target)

@@ -8,6 +8,11 @@ VECTOR_MEMORY = ("buffer_", "tbuffer_", "image_", "global_", "scratch_", "flat_"
 SCALAR_MEMORY = ("s_load", "s_buffer_load")
 SAMPLES = ("image_sample", "image_gather", "image_get_lod", "image_msaa")
 PARAMETER_LOADS = ("lds_param", "lds_direct", "ds_param", "ds_direct")
+COUNTED = {
+    "vmcnt": VECTOR_MEMORY,
+    "lgkmcnt": ("ds_", "flat_", "s_sendmsg", *SCALAR_MEMORY),
+    "dscnt": ("ds_", "flat_"),
+}
 
 
 @dataclass
@@ -92,7 +97,8 @@ def queue(text: str) -> str | None:
         return "ray"
     if text.startswith(VECTOR_MEMORY):
         return None if text.startswith("flat_") else "load"
-    return "lds" if text.startswith("ds_") and not text.endswith(" gds") else None
+    is_lds = text.startswith("ds_") and not text.startswith(PARAMETER_LOADS) and not text.endswith(" gds")
+    return "lds" if is_lds else None
 
 
 def meets_an_open_load(program: Program, user: int, counter: str) -> bool:
@@ -101,16 +107,17 @@ def meets_an_open_load(program: Program, user: int, counter: str) -> bool:
     if queue(text) and "_d16" in text and text.count(text.split()[1].rstrip(",")) == 1:
         # It keeps the other half, which to LLVM is a read.
         reads = reads - writes
-    counted = VECTOR_MEMORY if counter == "vmcnt" else ("ds_", "flat_", "s_sendmsg", *SCALAR_MEMORY)
+    # On GFX11.5, a sample can take the path of a plain load.
+    own_queue = None if queue(text) == "sample" and program.target.startswith("gfx115") else queue(text)
 
     def step(earlier: Instruction, open_: tuple[int]) -> tuple[int] | bool:
         """`open_` is how many of the loads before this point can be open, of those that are counted in order."""
         if counter in earlier.waits:
             return earlier.waits[counter] > 0 and (min(open_[0], earlier.waits[counter]),)
-        if not earlier.text.startswith(counted):
+        if not earlier.text.startswith(COUNTED[counter]) or earlier.text.startswith(PARAMETER_LOADS):
             return open_
         in_order = queue(earlier.text)
-        clashes = earlier.writes & reads or (earlier.writes & writes and (not in_order or in_order != queue(text)))
+        clashes = earlier.writes & reads or (earlier.writes & writes and (not in_order or in_order != own_queue))
         if clashes and (open_[0] > 0 or not in_order):
             return True
         return (max(open_[0] - 1, 0),) if in_order and (earlier.writes or in_order == "lds") else open_
@@ -118,12 +125,12 @@ def meets_an_open_load(program: Program, user: int, counter: str) -> bool:
     return program.finds(user, program.before, (64,), step)
 
 
-def follows_an_lds_load(program: Program, user: int) -> bool:
-    """On some path, LDS loads one of its registers and `lgkmcnt` is not drained afterwards."""
+def follows_an_lds_load(program: Program, user: int, counter: str) -> bool:
+    """On some path, LDS loads one of its registers and the counter is not drained afterwards."""
     registers = program[user].reads | program[user].writes
 
     def step(earlier: Instruction, _: None) -> bool | None:
-        if earlier.waits.get("lgkmcnt") == 0:
+        if earlier.waits.get(counter) == 0:
             return False
         return True if queue(earlier.text) == "lds" and earlier.writes & registers else None
 
@@ -158,9 +165,8 @@ def exemption(demand: Demand) -> str | None:
         return None if overwrites_a_source(program, at) else "parameter loads into an idle VGPR"
     if program.generation == 11 and counter in ("sa_sdst", "va_sdst", "va_vcc"):
         return None if reads_a_stale_mask(program, demand.previous, counter) else "lane masks that are not read stale"
-    if counter == "lgkmcnt" and follows_an_lds_load(program, at):
+    if counter in ("lgkmcnt", "dscnt") and follows_an_lds_load(program, at, counter):
         return None if meets_an_open_load(program, at, counter) else "LDS loads that finish in order"
-    # From gfx1150 on, a sample can take the path of a plain load.
-    if counter == "vmcnt" and queue(text) and program[at].writes and not program.target.startswith("gfx115"):
+    if counter == "vmcnt" and queue(text) and program[at].writes:
         return None if meets_an_open_load(program, at, counter) else "vector loads that overwrite in order"
     return None

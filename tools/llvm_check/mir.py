@@ -78,10 +78,19 @@ class Listing:
         return listing
 
 
-def declarations(count: int) -> str:
+def declarations(listings: list[Listing]) -> str:
     """The start of a file whose functions are shaders, named f0 and so on."""
-    shaders = (f"  define amdgpu_cs void @f{index}() {{ ret void }}\n" for index in range(count))
+    exports = (any(text.startswith("exp") for text in listing.instructions) for listing in listings)
+    shaders = (f"  define amdgpu_{'ps' if ps else 'cs'} void @f{at}() {{ ret void }}\n" for at, ps in enumerate(exports))
     return "--- |\n" + "".join(shaders) + "...\n"
+
+
+def memory_operand(text: str) -> str:
+    """Our FLAT instructions reach only global memory. Without being told, LLVM assumes LDS too."""
+    if not text.startswith("flat_"):
+        return ""
+    access = "load store" if "atomic" in text else "load" if "load" in text else "store"
+    return f" :: ({access} (s32), addrspace 1)"
 
 
 def operand(kind: str, value: str) -> str:
@@ -122,7 +131,7 @@ class Translator:
         # `failedISel` keeps the verifier away, which would want liveness, and blocks that end as LLVM's do.
         text = [f"---\nname: {name}\nfailedISel: true\nmachineFunctionInfo:\n  isEntryFunction: true\nbody: |"]
         for block, (start, end) in enumerate(itertools.pairwise(starts)):
-            body = [f"    {self.known[instructions[at]]}{at + 1}" for at in range(start, end)]
+            body = [f"    {self.known[instructions[at]]}{at + 1}{memory_operand(instructions[at])}" for at in range(start, end)]
             last = instructions[end - 1]
             # With the empty last block as one more successor, no block is a loop's preheader. LLVM would move
             # waits there for speed, and so cover up those that are missing in the loop.

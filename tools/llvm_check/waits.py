@@ -96,7 +96,7 @@ def gaps(function: str, generation: int) -> Iterator[tuple[tuple[int, int], Gap]
         if is_original or line.startswith(("  bb.", "...")):
             if gap:
                 yield (block, int(previous) - 1), gap
-            block, previous, gap = (block, number, None) if is_original else (block + 1, previous, None)
+            block, previous, gap = (block, number.partition(" ")[0], None) if is_original else (block + 1, previous, None)
         elif line.strip() and not line.startswith("    successors"):
             gap = gap or Gap()
             gap.added.append(line.strip().partition(", implicit")[0])

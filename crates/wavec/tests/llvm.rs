@@ -5,18 +5,27 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use wavec::abi::Abi;
-use wavec::{Chip, Compiler, Options, Shader, WaveSize};
+use wavec::{Chip, Compiler, Error, ErrorKind, Generation, Options, Shader, WaveSize};
 
 const WAVES: [WaveSize; 2] = [WaveSize::W32, WaveSize::W64];
+
+/// A chip of each generation.
+const GENERATIONS: &str = "gfx601 gfx704 gfx803 gfx900 gfx1010 gfx1030 gfx1100 gfx1150 gfx1201";
+
+/// The chips that $WAVEC_TARGETS names, with spaces between them.
+fn targets(default: &str) -> Vec<&'static Chip> {
+    let names = std::env::var("WAVEC_TARGETS").unwrap_or(default.into());
+    names.split_whitespace().map(|name| Chip::find(name).unwrap_or_else(|| panic!("{name} is no target"))).collect()
+}
 
 fn example(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../examples/{name}.spv"))
 }
 
-fn compile(file: &Path, wave: WaveSize, abi: Abi) -> Result<Shader, String> {
-    let mut options = Options::new(Chip::GFX1100);
+fn compile(file: &Path, chip: &'static Chip, wave: WaveSize, abi: Abi) -> Result<Shader, Error> {
+    let mut options = Options::new(chip);
     (options.wave, options.abi, options.debug.validate) = (wave, abi, true);
-    Compiler::new().compile(&fs::read(file).unwrap(), &options).map_err(|error| error.to_string())
+    Compiler::new().compile(&fs::read(file).unwrap(), &options)
 }
 
 /// What a tool writes for an input file. A warning is a failure too.
@@ -34,7 +43,8 @@ fn tool(name: &str, arguments: &[&str], input: impl AsRef<[u8]>) -> Result<Vec<u
 
 fn llvm_mc(shader: &Shader, mode: &str, input: &str) -> Result<Vec<u8>, String> {
     let (cpu, wave) = (format!("-mcpu={}", shader.chip.name), format!("-mattr=+wavefrontsize{}", shader.wave.lanes()));
-    tool("llvm-mc-22", &["-triple=amdgcn", &cpu, &wave, mode], input)
+    let halves = (shader.chip.generation >= Generation::Gfx12).then_some("-mattr=+real-true16");
+    tool("llvm-mc-22", &Vec::from_iter(["-triple=amdgcn", &cpu, &wave, mode].into_iter().chain(halves)), input)
 }
 
 /// The mnemonic of each instruction, without the suffix for its encoding.
@@ -47,18 +57,21 @@ fn mnemonics(listing: &str) -> Vec<&str> {
 }
 
 /// The assembler makes the code of the listing, and the disassembler finds the listing's instructions in the code.
-fn check_listing(file: &Path, wave: WaveSize) -> Result<(), String> {
-    let shader = compile(file, wave, Abi::Vulkan)?;
+fn check_listing(shader: &Shader) -> Result<(), String> {
     let listing = shader.listing().map_err(|error| error.to_string())?;
-    let assembled = llvm_mc(&shader, "-filetype=obj", &listing)?;
+    let assembled = llvm_mc(shader, "-filetype=obj", &listing)?;
     let object = object::File::parse(&assembled[..]).unwrap();
     let theirs = object.section_by_name(".text").unwrap().data().unwrap();
     if theirs != shader.code {
         let offset = theirs.iter().zip(&shader.code).take_while(|(theirs, ours)| theirs == ours).count();
         return Err(format!("the assembler's bytes differ from {offset:#x} on"));
     }
+    // LLVM has no disassembler for the first two generations.
+    if shader.chip.generation < Generation::Gfx8 {
+        return Ok(());
+    }
     let bytes: String = shader.code[..shader.code_size as usize].iter().map(|byte| format!("{byte} ")).collect();
-    let disassembly = String::from_utf8(llvm_mc(&shader, "-disassemble", &bytes)?).unwrap();
+    let disassembly = String::from_utf8(llvm_mc(shader, "-disassemble", &bytes)?).unwrap();
     let (ours, theirs) = (mnemonics(&listing), mnemonics(&disassembly));
     match (0..ours.len().max(theirs.len())).find(|&index| ours.get(index) != theirs.get(index)) {
         Some(index) => Err(format!("instruction {index} is {:?}, not {:?}", theirs.get(index), ours.get(index))),
@@ -66,14 +79,30 @@ fn check_listing(file: &Path, wave: WaveSize) -> Result<(), String> {
     }
 }
 
-/// One thread for each wave size.
-fn assert_listings(files: &[PathBuf]) {
-    assert!(!files.is_empty());
+/// One thread for each wave size. Chips other than gfx1100 may refuse some shaders for what they lack.
+fn assert_listings(files: &[PathBuf], chips: &[&'static Chip]) {
+    assert!(!files.is_empty() && !chips.is_empty());
     let failures = |wave: WaveSize| -> String {
-        let failure = |file: &PathBuf| {
-            check_listing(file, wave).err().map(|cause| format!("{}, {wave:?}: {cause}\n", file.display()))
-        };
-        files.iter().filter_map(failure).collect()
+        let mut failures = String::new();
+        for &chip in chips.iter().filter(|chip| chip.wave_sizes().contains(&wave)) {
+            let mut refused = 0;
+            for file in files {
+                let outcome = match compile(file, chip, wave, Abi::Vulkan) {
+                    Ok(shader) => check_listing(&shader),
+                    Err(error) if error.kind() == ErrorKind::Unsupported && chip != Chip::GFX1100 => {
+                        refused += 1;
+                        Ok(())
+                    }
+                    Err(error) => Err(error.to_string()),
+                };
+                failures.extend(
+                    outcome.err().map(|cause| format!("{}, {}, {wave:?}: {cause}\n", file.display(), chip.name)),
+                );
+            }
+            println!("{}, {wave:?}: {refused} of {} shaders are refused", chip.name, files.len());
+            assert!(refused <= files.len() / 4, "{} refuses {refused} shaders", chip.name);
+        }
+        failures
     };
     let failures = std::thread::scope(|scope| {
         WAVES.map(|wave| scope.spawn(move || failures(wave))).map(|thread| thread.join().unwrap()).concat()
@@ -84,21 +113,21 @@ fn assert_listings(files: &[PathBuf]) {
 #[test]
 #[ignore = "needs llvm-mc-22"]
 fn the_examples_assemble_and_disassemble() {
-    assert_listings(&["blur", "collatz", "histogram", "saxpy"].map(example));
+    assert_listings(&["blur", "collatz", "histogram", "saxpy"].map(example), &targets(GENERATIONS));
 }
 
 #[test]
 #[ignore = "needs llvm-mc-22, and the shaders that the file $WAVEC_SHADERS lists"]
 fn listed_shaders_assemble_and_disassemble() {
     let list = fs::read_to_string(std::env::var_os("WAVEC_SHADERS").expect("WAVEC_SHADERS is set")).unwrap();
-    assert_listings(&list.lines().map(PathBuf::from).collect::<Vec<_>>());
+    assert_listings(&list.lines().map(PathBuf::from).collect::<Vec<_>>(), &targets("gfx1100"));
 }
 
 #[test]
 #[ignore = "needs llvm-readelf-22 and llvm-objdump-22"]
 fn code_objects_are_read() {
     for wave in WAVES {
-        let shader = compile(&example("saxpy"), wave, Abi::Hsa).unwrap();
+        let shader = compile(&example("saxpy"), Chip::GFX1100, wave, Abi::Hsa).unwrap();
         let read =
             |name, option| String::from_utf8(tool(name, &[option], shader.code_object().unwrap()).unwrap()).unwrap();
         let notes = read("llvm-readelf-22", "--notes").split_whitespace().collect::<Vec<_>>().join(" ");

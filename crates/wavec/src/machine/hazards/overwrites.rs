@@ -66,7 +66,10 @@ impl Readers {
                 (remedy.spacers, self.by_smem) = (Spacers::SCALAR_MOVE, 0);
             }
             remedy.wait.set(Dependencies::SA_SDST, self.events.contains(Events::EXEC_READ) && writes_exec(inst));
-            self.events -= Events::EXEC_READ;
+            // A scalar result waits for that read by itself, but LLVM does not trust a lane read's.
+            if !inst.op.has(OpFlags::CROSS_LANE) || !remedy.wait.is_empty() {
+                self.events -= Events::EXEC_READ;
+            }
         } else if self.events.contains(Events::CMPX) && is_permutation(inst.op) {
             remedy.spacers = Spacers::COMPARE;
         }

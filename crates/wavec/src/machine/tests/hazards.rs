@@ -3,17 +3,20 @@ use super::*;
 const WAVE64: Settings = Settings { wave: WaveSize::W64, ..PLAIN };
 const NOP: Inst = Inst::immediate(Op::s_nop, 0);
 
-fn remedies(blocks: &[&[Inst]], settings: &Settings) -> String {
-    let mut found = lines(blocks, settings);
-    found.retain(|line| {
-        line.contains("depctr") || line == "v_nop" || line.contains("e64 null") || line.contains("wait_vdst:0")
-    });
-    found.iter().map(|line| line.rsplit(' ').next().unwrap()).collect::<Vec<_>>().join("; ")
+/// Each wait for dependencies by its counters, and each spacer by its mnemonic.
+pub(super) fn remedies(blocks: &[&[Inst]], settings: &Settings) -> String {
+    let remedy = |line: &String| match line.split_once(' ').unwrap_or((line, "")) {
+        ("s_waitcnt_depctr" | "s_wait_alu", counters) => Some(counters.to_owned()),
+        (name @ ("v_cmp_eq_u32_e64" | "s_mov_b32"), operands) if operands.starts_with("null") => Some(name.to_owned()),
+        ("v_nop", _) => Some(line.clone()),
+        _ => line.ends_with("wait_vdst:0").then(|| "wait_vdst:0".to_owned()),
+    };
+    Vec::from_iter(lines(blocks, settings).iter().filter_map(remedy)).join("; ")
 }
 
 /// `trigger` then `victim` needs `remedy` on every kind of path, unless `cure` lies between them.
 #[track_caller]
-fn assert_hazard(settings: &Settings, trigger: &[Inst], cure: &[Inst], victim: Inst, remedy: &str) {
+pub(super) fn assert_hazard(settings: &Settings, trigger: &[Inst], cure: &[Inst], victim: Inst, remedy: &str) {
     let with = |insts: &[Inst], last| [insts, &[last]].concat();
     let (found, victim) = (|blocks: &[&[Inst]]| remedies(blocks, settings), &[victim][..]);
     assert_eq!(found(&[trigger, victim, &[END]]), remedy, "in a line");
@@ -25,7 +28,11 @@ fn assert_hazard(settings: &Settings, trigger: &[Inst], cure: &[Inst], victim: I
     assert_eq!(diamond(&[NOP], cure), remedy, "by the left arm");
     assert_eq!(diamond(cure, cure), "", "cured in both arms");
     let far = fillers(8);
-    assert_eq!(found(&[&[NOP], victim, &far, &[store(60)], trigger, &[branch(1)], &[END]]), remedy, "by a back edge");
+    assert_eq!(
+        found(&[&[NOP], victim, &far, &[store(60)], cure, trigger, &[branch(1)], &[END]]),
+        remedy,
+        "by a back edge"
+    );
 }
 
 fn fillers(count: usize) -> Vec<Inst> {
@@ -97,7 +104,13 @@ fn mask_write() {
 #[test]
 fn cmpx_permlane() {
     let cmpx = Inst::new(Op::v_cmpx_eq_u32, &[Operand::EXEC_LO], &[v(5), v(6)]);
-    assert_hazard(&PLAIN, &[cmpx], &fillers(1), Inst::new(Op::v_permlanex16_b32, &[v(0)], &[v(1), s(0), s(1)]), "0");
+    assert_hazard(
+        &PLAIN,
+        &[cmpx],
+        &fillers(1),
+        Inst::new(Op::v_permlanex16_b32, &[v(0)], &[v(1), s(0), s(1)]),
+        "v_cmp_eq_u32_e64",
+    );
 }
 
 #[test]
@@ -119,8 +132,7 @@ fn lds_direct() {
 
 #[test]
 fn a_jump_leaves_nothing_open() {
-    let leave = Inst::new(Op::s_setpc_b64, &[], &[Operand::sgpr(0, 2)]);
-    let found = lines(&[&[load(9), select(Operand::sgpr(2, 2)), leave]], &WAVE64);
+    let found = lines(&[&[load(9), select(Operand::sgpr(2, 2)), leave()]], &WAVE64);
     assert_eq!(found[2..4], ["s_waitcnt vmcnt(0)", "v_cmp_eq_u32_e64 null, s104, s104"]);
     assert!(found[4].contains("depctr_sa_sdst(0)") && found[4].contains("depctr_va_vdst(0)"));
 }

@@ -20,6 +20,23 @@ fn each_unit_has_its_own_delay() {
 }
 
 #[test]
+fn scalar_floats_take_longer() {
+    let twice = |op| [Inst::new(op, &[s(0)], &[s(1), s(2)]), Inst::new(op, &[s(3)], &[s(0), s(2)])];
+    let found = [Op::s_add_u32, Op::s_add_f32].map(|op| only(&["s_delay"], &[&twice(op)], &on(Chip::GFX1150)).concat());
+    assert_eq!(found, ["s_delay_alu instid0(SALU_CYCLE_1)", "s_delay_alu instid0(SALU_CYCLE_3)"]);
+}
+
+#[test]
+fn chips_get_only_the_hints_that_they_have() {
+    let insts = [buffer_load(8), buffer_load(9), add(0, 4, 5), add(1, 6, 7), add(2, 0, 1), END];
+    let hints = |chip: &'static Chip| {
+        let settings = Settings { wave: chip.wave_sizes()[0], schedule: true, ..on(chip) };
+        ["s_clause", "s_delay_alu", "v_dual"].map(|hint| only(&[hint], &[&insts], &settings).len())
+    };
+    assert_eq!([Chip::GFX900, Chip::GFX1030, Chip::GFX1201].map(hints), [[0, 0, 0], [1, 0, 0], [1, 1, 1]]);
+}
+
+#[test]
 fn clauses_hold_one_kind_and_no_wait() {
     let clauses = |insts: &[Inst]| only(&["s_clause", "s_waitcnt"], &[insts], &PLAIN).join("; ");
     assert_eq!(clauses(&[load(0), load(1), load(2), store(8), store(9), load(3)]), "s_clause 0x2; s_clause 0x1");

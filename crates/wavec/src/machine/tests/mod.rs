@@ -1,6 +1,8 @@
 //! Small programs in, listings out.
 
 mod branches;
+mod counters;
+mod generations;
 mod hazards;
 mod hints;
 mod layout;
@@ -8,7 +10,7 @@ mod llvm;
 mod schedule;
 mod waits;
 
-use wavec_isa::{Chip, Inst, Op, Operand, WaveSize};
+use wavec_isa::{Chip, Dim, Dpp, Fields, Image, Inst, Modifiers, Op, Operand, WaveSize};
 
 use super::{Block, Code, Finisher, Settings};
 
@@ -22,6 +24,11 @@ const PLAIN: Settings = Settings {
     exports: false,
 };
 const END: Inst = Inst::immediate(Op::s_endpgm, 0);
+
+/// Every chip runs wave64.
+const fn on(chip: &'static Chip) -> Settings {
+    Settings { chip, wave: WaveSize::W64, ..PLAIN }
+}
 
 fn v(index: u16) -> Operand {
     Operand::vgpr(index, 1)
@@ -41,6 +48,53 @@ fn load(dst: u16) -> Inst {
 
 fn store(data: u16) -> Inst {
     Inst::new(Op::global_store_b32, &[], &[Operand::vgpr(100, 2), Operand::NONE, v(data)])
+}
+
+fn buffer_load(dst: u16) -> Inst {
+    Inst::new(Op::buffer_load_b32, &[v(dst)], &[Operand::sgpr(96, 4), Operand::NONE, Operand::int(0)])
+}
+
+fn buffer_store(data: Operand) -> Inst {
+    let op = if data.dwords() == 4 { Op::buffer_store_b128 } else { Op::buffer_store_b32 };
+    Inst::new(op, &[], &[Operand::sgpr(96, 4), Operand::NONE, Operand::int(0), data])
+}
+
+fn lds_load(dst: u16) -> Inst {
+    Inst::new(Op::ds_load_b32, &[v(dst)], &[v(100)])
+}
+
+/// With a coordinate for each word of the address.
+fn sample(dst: u16, address: &[Operand]) -> Inst {
+    let sources = [&[Operand::sgpr(80, 8), Operand::sgpr(88, 4), Operand::NONE], address].concat();
+    let fields = Fields::Image(Image { dmask: 1, dim: Dim::ALL[address.len().min(2) - 1], ..Image::default() });
+    Inst { fields, ..Inst::new(Op::image_sample, &[v(dst)], &sources) }
+}
+
+/// Its six address words are scattered, and the last is `v77`.
+fn long_sample(dst: u16) -> Inst {
+    let inst = sample(dst, &[60, 62, 64, 66, 68].map(v));
+    let fields = Fields::Image(Image { further_addresses: [77, 0, 0, 0, 0, 0, 0], ..inst.image() });
+    Inst { op: Op::image_sample_d, fields, ..inst }
+}
+
+fn intersect(dst: u16) -> Inst {
+    let sources = [Operand::sgpr(88, 4), Operand::NONE, Operand::NONE, Operand::vgpr(60, 11)];
+    let fields = Fields::Image(Image { dmask: 15, unorm: true, ..Image::default() });
+    Inst { fields, ..Inst::new(Op::image_bvh_intersect_ray, &[Operand::vgpr(dst, 4)], &sources) }
+}
+
+fn modified(mut inst: Inst, modifiers: Modifiers) -> Inst {
+    inst.set_modifiers(modifiers);
+    inst
+}
+
+fn permuted(dst: Operand, source: Operand) -> Inst {
+    let dpp = Some(Dpp::Rows { control: 0, enabled: 0xff, bound_ctrl: false, fetch_inactive: false });
+    modified(Inst::new(Op::v_mov_b32, &[dst], &[source]), Modifiers { dpp, ..Modifiers::default() })
+}
+
+fn leave() -> Inst {
+    Inst::new(Op::s_setpc_b64, &[], &[Operand::sgpr(0, 2)])
 }
 
 fn scalar_load(dst: u16) -> Inst {

@@ -29,6 +29,31 @@ fn loads_stay_together_and_their_users_go_last() {
 }
 
 #[test]
+fn the_x_half_spares_the_sources_of_the_y_half_where_it_must() {
+    let insts = [Inst::new(Op::v_and_b32, &[v(0)], &[v(1), v(4)]), add(1, 6, 7)];
+    let pairs = |chip| only(&["v_dual"], &[&insts], &Settings { chip, schedule: true, ..PLAIN }).len();
+    assert_eq!([Chip::GFX1100, Chip::GFX1201].map(pairs), [1, 0]);
+}
+
+#[test]
+fn registers_that_are_not_named_keep_the_order_too() {
+    let scratch = Inst::new(Op::scratch_load_b32, &[v(0)], &[v(1)]);
+    let cases = [
+        (Chip::GFX803, Operand::M0, lds_load(0)),
+        (Chip::GFX900, s(102), scratch),
+        (Chip::GFX1030, v(77), long_sample(0)),
+    ];
+    for (chip, register, user) in cases {
+        // The write would stall, so the user would go first if it could.
+        let write = Inst::new(if register.is_vgpr() { Op::v_mov_b32 } else { Op::s_mov_b32 }, &[register], &[s(0)]);
+        let insts = [Inst::new(Op::v_readfirstlane_b32, &[s(0)], &[v(9)]), write, user];
+        let mut code = program(&[insts]);
+        Scheduler::default().schedule(&mut code, chip, WaveSize::W64);
+        assert_eq!(code.insts, insts);
+    }
+}
+
+#[test]
 fn sources_are_turned_to_make_a_pair() {
     let subtract = Inst::new(Op::v_sub_f32, &[v(1)], &[v(8), v(10)]);
     assert_eq!(pairs(&[add(0, 4, 5), subtract]), ["v_dual_add_f32 v0, v4, v5 :: v_dual_subrev_f32 v1, v10, v8"]);

@@ -1,5 +1,3 @@
-use wavec_isa::{Fields, Image};
-
 use super::*;
 use crate::machine::{Accesses, wait_for};
 
@@ -13,10 +11,6 @@ fn waits(blocks: &[&[Inst]]) -> String {
 
 fn read(register: Operand) -> Inst {
     Inst::new(Op::v_mov_b32, &[v(50)], &[register])
-}
-
-fn lds_load(dst: u16) -> Inst {
-    Inst::new(Op::ds_load_b32, &[v(dst)], &[v(100)])
 }
 
 #[test]
@@ -42,9 +36,7 @@ fn scalar_loads_finish_in_any_order() {
 
 #[test]
 fn overwriting_waits_unless_the_order_is_sure() {
-    let sources = [Operand::sgpr(0, 8), Operand::sgpr(8, 4), Operand::NONE, v(9)];
-    let fields = Fields::Image(Image { dmask: 1, ..Image::default() });
-    let sample = Inst { fields, ..Inst::new(Op::image_sample, &[v(0)], &sources) };
+    let sample = sample(0, &[v(9)]);
     let after_load = |second| waits(&[&[load(0), second, END]]);
     assert_eq!([load(0), add(0, 1, 2), sample, lds_load(0)].map(after_load), ["", "vmcnt(0)", "vmcnt(0)", "vmcnt(0)"]);
 }
