@@ -70,7 +70,7 @@ fn exports_keep_their_order_within_a_kind() {
         ..Inst::new(Op::exp, &[], &[v(data)])
     };
     assert_eq!(wait_after(Chip::GFX900, &[export(32, 0), export(33, 1)], add(0, 8, 9)), "expcnt(1)");
-    assert_eq!(wait_after(Chip::GFX900, &[export(32, 0), export(12, 1)], add(0, 8, 9)), "expcnt(0)");
+    assert_eq!(wait_after(Chip::GFX900, &[export(32, 0), export(12, 1), export(33, 2)], add(0, 8, 9)), "expcnt(0)");
 }
 
 #[test]

@@ -31,9 +31,6 @@ fn check(listings: impl Iterator<Item = String>, chip: &Chip, wave: WaveSize) ->
         command.arg(index.to_string());
     }
     let output = command.output().unwrap();
-    if std::env::var_os("KEEP").is_some() {
-        std::fs::rename(folder.keep(), format!("/tmp/check-keep/{}-{}", chip.name, wave.lanes())).ok();
-    }
     (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
@@ -155,11 +152,12 @@ fn llvm_misses_each_kind_of_remedy() {
         (Chip::GFX1150, counters("vmcnt"), others(&[("s_setprio", "wants S_SETPRIO")])),
         (Chip::GFX1201, counters("loadcnt samplecnt bvhcnt dscnt kmcnt sa_sdst va_sdst va_vcc"), others(&[spacer])),
     ] {
-        let listings: Vec<_> = (0..2000).map(|seed| random_listing(seed, chip, WaveSize::W64)).collect();
+        // Those with odd seeds do not end in a jump, whose one wait names every counter.
+        let listings: Vec<_> = (0..2000).map(|seed| random_listing(2 * seed + 1, chip, WaveSize::W64)).collect();
         let assert_missed = |damage: &dyn Fn(&str) -> String, wanted: &str| {
             let damaged =
                 listings.iter().filter_map(|listing| Some(damage(listing)).filter(|damaged| damaged != listing));
-            let (status, report) = check(damaged.take(20), chip, WaveSize::W64);
+            let (status, report) = check(damaged.take(30), chip, WaveSize::W64);
             assert!(status == Some(1) && report.contains(wanted), "{}: {wanted}: {report}", chip.name);
         };
         for (cut, wanted) in counters.iter().chain(&others) {

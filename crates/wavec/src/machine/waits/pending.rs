@@ -24,8 +24,9 @@ impl Hold {
     }
 }
 
-/// In [`Pending::busy`], beside a bit for each counter.
-const SCRATCH_STORES: u8 = 1 << 7;
+/// The queues whose stores may go to scratch memory, and those that count as exports.
+const SCRATCH_STORES: u16 = Queue::ScratchStore.bit() | Queue::FlatStore.bit();
+const EXPORTS: u16 = u16::MAX << Queue::Parameter as u8;
 
 #[derive(Default)]
 pub(super) struct Pending {
@@ -35,6 +36,8 @@ pub(super) struct Pending {
     held: RegisterSet,
     /// The counters that may be above zero.
     busy: u8,
+    /// Of those two sets of queues, the ones that have been used since their counter was last zero.
+    used: u16,
 }
 
 impl Pending {
@@ -67,7 +70,9 @@ impl Pending {
                 wait = wait.and(Wait::NONE.with(rules[hold.queue].counter, hold.count));
             }
         }
-        wait
+        // LLVM trusts no count of exports while several kinds are open.
+        let is_mixed = wait.uses(Counter::Exports) && !(self.used & EXPORTS).is_power_of_two();
+        if is_mixed { wait.with(Counter::Exports, 0) } else { wait }
     }
 
     /// Forgets what `wait` waits for, and returns the part of it that is needed.
@@ -76,8 +81,10 @@ impl Pending {
         if wait == Wait::NONE {
             return wait;
         }
-        let wait = wait.only(self.busy & !SCRATCH_STORES);
-        self.busy &= !(wait.drained() | if wait.count(Counter::Stores) == 0 { SCRATCH_STORES } else { 0 });
+        let wait = wait.only(self.busy);
+        self.busy &= !wait.drained();
+        let drained = |counter, queues| if wait.count(counter) == 0 { queues } else { 0 };
+        self.used &= !(drained(Counter::Stores, SCRATCH_STORES) | drained(Counter::Exports, EXPORTS));
         self.holds.retain(|hold| hold.count < wait.count(rules[hold.queue].counter));
         self.list_held();
         wait
@@ -87,8 +94,8 @@ impl Pending {
     #[inline]
     pub fn issue(&mut self, queue: Queue, rules: &Rules) {
         let Rule { counter, highest, follows, .. } = rules[queue];
-        let may_be_scratch = matches!(queue, Queue::ScratchStore | Queue::FlatStore);
-        self.busy |= 1 << counter as u8 | if may_be_scratch { SCRATCH_STORES } else { 0 };
+        self.busy |= 1 << counter as u8;
+        self.used |= queue.bit() & (SCRATCH_STORES | EXPORTS);
         if follows != 0 {
             for hold in &mut self.holds {
                 hold.count += u8::from(follows & hold.queue.bit() != 0 && hold.count < highest);
@@ -113,7 +120,7 @@ impl Pending {
     /// way there; and the message waits for exports, which take as long as stores (Mesa, `aco_insert_waitcnt.cpp`).
     pub fn gains_by_release(&self) -> bool {
         self.is_busy(Counter::Stores)
-            && self.busy & SCRATCH_STORES == 0
+            && self.used & SCRATCH_STORES == 0
             && !self.holds.iter().any(|hold| hold.queue.holds_sources())
     }
 
@@ -152,6 +159,7 @@ struct Snapshot {
     start: usize,
     end: usize,
     busy: u8,
+    used: u16,
 }
 
 impl Snapshots {
@@ -162,8 +170,8 @@ impl Snapshots {
     }
 
     pub fn restore(&self, block: usize, pending: &mut Pending) {
-        let Snapshot { start, end, busy } = self.blocks[block];
-        pending.busy = busy;
+        let Snapshot { start, end, busy, used } = self.blocks[block];
+        (pending.busy, pending.used) = (busy, used);
         pending.holds.clear();
         pending.holds.extend_from_slice(&self.holds[start..end]);
         pending.list_held();
@@ -171,8 +179,9 @@ impl Snapshots {
 
     /// Adds `pending` to a block's snapshot, and says whether that has grown.
     pub fn merge(&mut self, block: usize, pending: &Pending) -> bool {
-        let Snapshot { start: mut old, end, busy } = self.blocks[block];
+        let Snapshot { start: mut old, end, busy, used } = self.blocks[block];
         self.blocks[block].busy |= pending.busy;
+        self.blocks[block].used |= pending.used;
         let (start, mut has_grown) = (self.holds.len(), false);
         for &(mut hold) in &pending.holds {
             while old < end && self.holds[old].key() < hold.key() {
@@ -194,7 +203,7 @@ impl Snapshots {
         } else {
             self.holds.truncate(start);
         }
-        has_grown || pending.busy & !busy != 0
+        has_grown || pending.busy & !busy != 0 || pending.used & !used != 0
     }
 }
 

@@ -68,7 +68,7 @@ impl Queue {
     }
 
     #[inline]
-    pub fn bit(self) -> u16 {
+    pub const fn bit(self) -> u16 {
         1 << self as u8
     }
 }
