@@ -28,6 +28,7 @@ use wait_states::Slots;
 
 /// What must come before an instruction.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[repr(align(4))]
 pub(super) struct Remedy {
     /// Slots to fill with `s_nop`.
     pub slots: u8,
@@ -133,25 +134,27 @@ impl HazardPlanner {
     }
 }
 
-/// The chip's errata, less those whose victims the program lacks. Code that is jumped to could hold any victim.
+/// The chip's errata, less some that cannot strike in this program. Looking for victims pays only where it saves work.
 fn live_errata(code: &Code, settings: &Settings) -> Errata {
-    let mut idle = Errata::LDS_DIRECT | Errata::CMPX_PERMLANE | Errata::WMMA_OVERLAP | Errata::EXEC_TO_NSA;
-    if settings.chip.errata.intersects(idle) {
-        for inst in &code.insts {
-            idle -= match inst.op {
-                Op::lds_param_load | Op::lds_direct_load => Errata::LDS_DIRECT,
-                Op::s_setpc_b64 => Errata::CMPX_PERMLANE | Errata::WMMA_OVERLAP,
-                op if is_permutation(op) => Errata::CMPX_PERMLANE,
-                op if op.has(OpFlags::WMMA) => Errata::WMMA_OVERLAP,
-                _ if scattered_words(inst) > overwrites::SHORT_NSA => Errata::EXEC_TO_NSA,
-                _ => continue,
-            };
-        }
-    }
+    let (mut errata, insts) = (settings.chip.errata, || code.insts.iter());
     if settings.wave == WaveSize::W32 {
-        idle |= Errata::PARTIAL_FORWARDING | Errata::MASK_WRITE;
+        errata -= Errata::PARTIAL_FORWARDING | Errata::MASK_WRITE;
     }
-    settings.chip.errata - idle
+    let loads_parameter = |inst: &Inst| matches!(inst.op, Op::lds_param_load | Op::lds_direct_load);
+    if errata.contains(Errata::LDS_DIRECT) && !insts().any(loads_parameter) {
+        errata -= Errata::LDS_DIRECT;
+    }
+    let is_long = |inst: &Inst| scattered_words(inst) > overwrites::SHORT_NSA;
+    if errata & overwrites::ERRATA == Errata::EXEC_TO_NSA && !insts().any(is_long) {
+        errata -= Errata::EXEC_TO_NSA;
+    }
+    // Code that is jumped to could hold any victim.
+    let is_victim = |inst: &Inst| inst.op.has(OpFlags::WMMA | OpFlags::JUMP) || is_permutation(inst.op);
+    let rare = Errata::CMPX_PERMLANE | Errata::WMMA_OVERLAP;
+    if errata & forwarding::ERRATA == rare && !insts().any(is_victim) {
+        errata -= rare;
+    }
+    errata
 }
 
 struct Search<'a> {

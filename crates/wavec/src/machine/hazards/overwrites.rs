@@ -1,7 +1,7 @@
 //! The hazards of RDNA 1 and 2: one unit overwrites what another has yet to read, or scattered image addresses follow
 //! the wrong instruction.
 
-use wavec_isa::{Dependencies, Errata, Form, Format, Inst, Op, OpFlags};
+use wavec_isa::{Dependencies, Errata, Form, Format, Inst, Op, OpFlags, Operand};
 
 use super::{Remedy, Spacers, Step, Tracker, all_scalars, is_permutation, scalar_results, scalars};
 use crate::machine::waits::{Counter, is_fence};
@@ -20,7 +20,7 @@ pub(super) const SHORT_NSA: usize = 5;
 /// The words of an image address if they are scattered, and otherwise zero.
 #[inline]
 pub(in crate::machine) fn scattered_words(inst: &Inst) -> usize {
-    if inst.op.info().format != Format::Mimg || inst.src[4].is_none() && inst.form != Form::Long {
+    if inst.src[4].is_none() && inst.form != Form::Long || inst.op.info().format != Format::Mimg {
         return 0;
     }
     let is_adjacent = inst.address_words().zip(inst.src[3].code()..).all(|(word, code)| word.code() == code);
@@ -110,7 +110,7 @@ impl Readers {
     fn access(&mut self, inst: &Inst, format: Format, remedy: &mut Remedy) {
         self.by_vmem |= all_scalars(&inst.src[..3]) | scalars(EXEC);
         if inst.op.has(OpFlags::READS_M0) {
-            self.by_vmem |= scalars(wavec_isa::Operand::M0);
+            self.by_vmem |= scalars(Operand::M0);
         }
         self.events |= Events::EXEC_READ;
         let (this, overtaken) = match format {

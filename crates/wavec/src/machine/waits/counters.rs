@@ -24,6 +24,7 @@ pub(super) const COUNTERS: usize = 8;
 
 /// For each [`Counter`], the count that must be reached.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(align(8))]
 pub(in crate::machine) struct Wait([u8; COUNTERS]);
 
 impl Wait {
