@@ -230,7 +230,7 @@ pub enum ExportRule {
     AfterDone,
     #[error("`done` comes before every declared target has had its export")]
     Missing,
-    #[error("a vertex wave exports with no active lane")]
+    #[error("an export has no active lane, and is not a pixel wave's last")]
     NoLanes,
     #[error("the group's first wave exports before its GS_ALLOC_REQ message")]
     BeforeAllocation,

@@ -2,7 +2,7 @@
 
 use crate::POISON;
 use crate::wave::{MAX_LANES, Register, Wave};
-use wavec_isa::Inst;
+use wavec_isa::{Inst, Operand};
 
 /// The numbers of export targets.
 pub(crate) mod target {
@@ -47,7 +47,9 @@ impl Outbox {
 /// The data is taken at once; the checker makes sure that it stays unchanged until a wait.
 pub(crate) fn run(inst: &Inst, wave: &mut Wave) {
     let channels = std::array::from_fn(|channel| match inst.src[channel] {
-        source if source.is_vgpr() => *wave.vgpr(source, 0),
+        source if source.is_vgpr() && usize::from(source.code() - Operand::FIRST_VGPR) < wave.vgprs.len() => {
+            *wave.vgpr(source, 0)
+        }
         _ => [POISON; MAX_LANES],
     });
     wave.outbox.exports.push(Exported { target: inst.export().target, lanes: wave.exec(), channels });

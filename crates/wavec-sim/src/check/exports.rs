@@ -116,6 +116,7 @@ impl Exports {
         let (export, live) = (inst.export(), wave.exec() & self.covered);
         require(!self.done, ExportRule::AfterDone)?;
         require(role.may_kill || live == self.covered, ExportRule::UndeclaredKill)?;
+        require(export.done || wave.exec() != 0 || !wave.is_prone_to(Errata::EMPTY_EXPORT), ExportRule::NoLanes)?;
         self.done = export.done;
         let has_flags = wave.chip.supports(Features::COMPRESSED_EXPORTS);
         self.has_valid_mask |= export.valid_mask || !has_flags;

@@ -67,7 +67,9 @@ impl Profile {
             Some(base) if named & scratch_base != 0 => (Operand::VCC_HI.end() - base.code()).into(),
             _ => 2 * usize::from(named & VCC != 0),
         };
-        let vgprs = sources.clone().chain(results.clone()).filter(|operand| operand.is_vgpr());
+        // Where the first channel of an export must be enabled, ACO names any register for it, which hardware allows.
+        let is_filler = insts[0].op == Op::exp && chip.errata.contains(Errata::EXPORT_FIRST_CHANNEL);
+        let vgprs = sources.clone().skip(is_filler.into()).chain(results.clone()).filter(|operand| operand.is_vgpr());
         let exec = matches!(action, Action::Salu(salu) if salu.writes_exec()).then_some(Operand::EXEC_LO);
         let mask = if let Action::Valu(valu) = action { valu.mask_source() } else { None };
         let valu_name = insts[0].op.name().strip_prefix("v_").unwrap_or_default();

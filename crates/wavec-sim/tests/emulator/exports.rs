@@ -143,6 +143,16 @@ fn position_exports_are_declared_and_end_with_done() {
 }
 
 #[test]
+fn only_the_last_export_of_a_pixel_wave_may_be_empty() {
+    let emptied = |export| {
+        let code = [set(Operand::EXEC_LO, 0), export];
+        scene().shaded_by(&[&code]).changed(|draw| draw.pixel.registers.db_shader_control = KILL_ENABLE)
+    };
+    breaks(emptied(export(0, &ATTRIBUTE)), ExportRule::NoLanes);
+    is_silent(emptied(color()));
+}
+
+#[test]
 fn a_group_exports_exactly_its_vertices_and_primitives() {
     assert_eq!(
         scene().ending_with(&[]).error(),

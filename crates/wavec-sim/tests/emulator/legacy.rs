@@ -83,6 +83,7 @@ fn some_chips_need_the_first_channel() {
     let green = flagged(last_export(0, &[NONE, ATTRIBUTE[1]]), false);
     assert_eq!(on(Chip::GFX601, &[green]).problem(), broken(ExportRule::FirstChannel));
     assert_eq!(on(Chip::GFX704, &[green]).problem(), None);
+    assert_eq!(on(Chip::GFX601, &[flagged(last_export(0, &[v(128), ATTRIBUTE[1]]), false)]).problem(), None);
 }
 
 #[test]
