@@ -60,7 +60,8 @@ pub struct StageConventions {
     pub fetch_codes: FetchCodes,
     /// Whether a converting load need only be aligned to one channel.
     pub fetches_unaligned: bool,
-    /// Whether a load's own offset must stay within the stride, where its scalar offset need not.
+    /// Whether a load's own offset is kept within the stride, as RADV keeps it. Only from GFX9 do the guides
+    /// say that the index alone is checked.
     pub bounds_fetches_by_stride: bool,
     /// The viewport index shares a channel with the layer, and vertices that have one may be reused.
     pub packs_viewport: bool,
@@ -126,14 +127,18 @@ const GFX6: StageConventions = StageConventions {
 
 const GFX7: StageConventions = StageConventions { fetches_unaligned: true, ..GFX6 };
 
-const GFX9: StageConventions =
-    StageConventions { user_sgprs: 24, stages_enabled: MAX_PRIMGRP_IN_WAVE, packs_viewport: true, ..GFX7 };
+const GFX9: StageConventions = StageConventions {
+    user_sgprs: 24,
+    stages_enabled: MAX_PRIMGRP_IN_WAVE,
+    bounds_fetches_by_stride: false,
+    packs_viewport: true,
+    ..GFX7
+};
 
 const GFX10: StageConventions = StageConventions {
     vertex: vertex_system(false, [2, 0, 3]),
     fetch_codes: FetchCodes::Runs([1, 14, 56, 7, 23, 65, 50, 30]),
     fetches_unaligned: false,
-    bounds_fetches_by_stride: false,
     position_needs_valid_mask: true,
     can_omit_varyings: true,
     has_post_depth_coverage: true,

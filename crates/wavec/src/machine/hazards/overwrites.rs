@@ -60,7 +60,8 @@ pub(super) struct Readers {
 impl Readers {
     #[inline]
     fn valu(&mut self, inst: &Inst, remedy: &mut Remedy) {
-        let written = scalar_results(inst);
+        // A carry that goes nowhere proves nothing.
+        let written = scalar_results(inst) & !scalars(wavec_isa::Operand::NULL.with_dwords(inst.dst[1].dwords()));
         if written != 0 {
             if written & self.by_smem != 0 {
                 (remedy.spacers, self.by_smem) = (Spacers::SCALAR_MOVE, 0);
