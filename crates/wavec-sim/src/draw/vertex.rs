@@ -14,6 +14,9 @@ use crate::workgroup::Processor;
 use crate::{Error, Memory, POISON};
 use wavec_isa::{Features, Generation, Operand};
 
+/// The places of a primitive's vertices in its group; `None` for a null primitive.
+type Corners = Option<[u32; 3]>;
+
 /// Which VGPRs the hardware fills. Those before the vertex's describe an NGG primitive.
 struct InputVgprs {
     primitive_id: usize,
@@ -173,8 +176,8 @@ impl<'a> VertexStage<'a> {
         wave
     }
 
-    /// How many vertices the group leaves, and the corners of each primitive that is not null.
-    fn connectivity(&self, group: &Group, waves: &[Wave]) -> Result<(usize, Vec<Option<[u32; 3]>>), String> {
+    /// How many vertices the group leaves, and its primitives.
+    fn connectivity(&self, group: &Group, waves: &[Wave]) -> Result<(usize, Vec<Corners>), String> {
         let registers = &self.draw.vertex.registers;
         if !self.is_ngg() {
             return Ok((

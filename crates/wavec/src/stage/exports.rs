@@ -9,9 +9,12 @@ use wavec_isa::Errata;
 
 const NO: Value = Value::UNDEF;
 
+/// Four, or eight for both colours of dual-source blending.
+type Words = SmallVec<[Value; 8]>;
+
 pub fn export(builder: &mut Builder, plan: &ExportPlan, outputs: &Outputs) {
     builder.float_flags = FloatFlags::all();
-    let mut exports: SmallVec<[(u8, ExportFormat, SmallVec<[Value; 8]>); 9]> = SmallVec::new();
+    let mut exports: SmallVec<[(u8, ExportFormat, Words); 9]> = SmallVec::new();
     if plan.depth != ExportFormat::Zero {
         exports.push((target::DEPTH, plan.depth, SmallVec::from_slice(&depth_words(builder, plan, outputs))));
     }
