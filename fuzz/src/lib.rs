@@ -22,19 +22,6 @@ pub const DRAW_SHADERS: &[&[u8]] = draw_shaders!(
     "views.frag"
 );
 
-/// One GPU of each generation that wavec compiles for.
-const CHIPS: &[&Chip] = &[
-    Chip::GFX1100,
-    Chip::GFX601,
-    Chip::GFX704,
-    Chip::GFX803,
-    Chip::GFX900,
-    Chip::GFX1010,
-    Chip::GFX1030,
-    Chip::GFX1150,
-    Chip::GFX1201,
-];
-
 thread_local! {
     /// Kept from input to input, as a driver keeps it, so that what an error leaves behind is tested too.
     static COMPILER: RefCell<Compiler> = RefCell::default();
@@ -42,7 +29,7 @@ thread_local! {
 
 /// `choice` picks the GPU, the wave size, robustness and the register limits. A few leave the validators off, as users do.
 pub fn options(choice: u8) -> Options {
-    let mut options = Options::new(CHIPS[usize::from(choice >> 2) % CHIPS.len()]);
+    let mut options = Options::new(Chip::ALL[usize::from(choice >> 2) % Chip::ALL.len()]);
     options.wave = if choice & 1 == 0 { WaveSize::W64 } else { options.chip.wave_sizes()[0] };
     options.robust_access = choice >> 5 == 3;
     options.debug.validate = choice < 0xe0;

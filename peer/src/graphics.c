@@ -122,6 +122,7 @@ bool put_vertex_state(const uint8_t *record, enum generation generation, FILE *j
         {ngg ? "SPI_SHADER_PGM_RSRC2_GS" : "SPI_SHADER_PGM_RSRC2_VS", word(record, AT_RSRC, 1)},
         {"VGT_SHADER_STAGES_EN", stages_enabled(record, generation)},
         {"VGT_PRIMITIVEID_EN", record[AT_PRIMITIVE_ID_PER_VERTEX] << (ngg ? 2 : 0)},
+        {"VGT_GS_MODE", record[AT_PRIMITIVE_ID_PER_VERTEX] && !ngg},
         {generation >= GFX12 ? "SPI_SHADER_GS_OUT_CONFIG_PS" : "SPI_VS_OUT_CONFIG", output_config(record, generation)},
         {"SPI_SHADER_POS_FORMAT", 0x4444 >> 4 * (3 - __builtin_popcount(vectors))},
         {"PA_CL_VS_OUT_CNTL", ((1 << clips) - 1) | ((1 << distances) - 1) << 8 | misc_fields | vectors << 21 |

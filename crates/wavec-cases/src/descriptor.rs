@@ -15,6 +15,9 @@ const IN_BYTES: u32 = 3;
 pub(crate) const SWIZZLE_ENABLE: u32 = 1 << 31;
 const ADD_TID: u32 = 1 << 23;
 const FIRST_IMAGE_TYPE: u32 = 8;
+const FIRST_MULTISAMPLED_TYPE: u32 = 14;
+const WRITE_COMPRESS_ENABLE: u32 = 1 << 20;
+const TRUNC_COORD: u32 = 1 << 27;
 /// The value of MAX_LOD that leaves levels unclamped.
 const NO_MAX_LOD: u32 = 0xfff;
 
@@ -26,9 +29,9 @@ pub(crate) fn parts(kind: DescriptorKind, stride: u32, bound: &Bound, chip: &Chi
         let sampler = bound.sampler.map(|found| (stride.saturating_sub(16), sampler(found, chip).into()));
         return Some([(0, vec![0; stride as usize / 4])].into_iter().chain(sampler).collect());
     }
-    // No image here is multisampled, so its FMASK descriptor is a null one.
     let sampled = |view, room: u32| {
-        let fmask = (chip.supports(Features::FMASK) && room >= 64).then_some([0; 8]);
+        let fmask =
+            (chip.supports(Features::FMASK) && room >= 64).then(|| bound.fmask.map_or([0; 8], |map| image(map, chip)));
         image(view, chip).into_iter().chain(fmask.into_iter().flatten()).collect::<Vec<_>>()
     };
     Some(match kind {
@@ -40,7 +43,9 @@ pub(crate) fn parts(kind: DescriptorKind, stride: u32, bound: &Bound, chip: &Chi
         DescriptorKind::StorageImage => {
             // Without a sampler, the faces of a cube are just layers.
             let view = bound.image.map(|image| if image.view == View::Cube { View::D2Array } else { image.view })?;
-            only(&image(ImageView { view, ..bound.image? }, chip))
+            let mut words = image(ImageView { view, ..bound.image? }, chip);
+            words[6] |= if matches!(chip.generation, Gfx10 | Gfx10_3) { WRITE_COMPRESS_ENABLE } else { 0 };
+            only(&words)
         }
         DescriptorKind::AccelerationStructure => only(&[0, 32].map(|shift| (bound.scene.unwrap_or(0) >> shift) as u32)),
         DescriptorKind::Sampler => only(&sampler(bound.sampler?, chip)),
@@ -119,14 +124,17 @@ fn texel_buffer(BufferView { address, range, format }: BufferView, chip: &Chip) 
     ])
 }
 
-fn image(ImageView { address, format, view, extent, levels, layers }: ImageView, chip: &Chip) -> [u32; 8] {
-    let ([width, height, depth], last_level, last_layer) = (extent.map(|size| size - 1), levels - 1, layers - 1);
+fn image(ImageView { address, format, view, extent, levels, layers, samples }: ImageView, chip: &Chip) -> [u32; 8] {
+    let ([width, height, depth], last_layer) = (extent.map(|size| size - 1), layers - 1);
+    let last_level = (levels - 1).max(samples.ilog2());
     let view = match view {
+        View::D2Array if layers == 1 => View::D2,
         View::D1 if chip.errata.contains(Errata::IMAGE_1D_AS_2D) => View::D2,
         View::D1Array if chip.errata.contains(Errata::IMAGE_1D_AS_2D) => View::D2Array,
         view => view,
     };
-    let (code, slices) = (format.code(chip.generation), depth.max(last_layer));
+    let has_pitch = view == View::D2 && samples == 1 && chip.generation >= Gfx10_3;
+    let (code, slices) = (format.code(chip.generation), if has_pitch { width } else { depth.max(last_layer) });
     let (size, split_size) = (width | height << 14, width >> 2 | height << 14);
     let [first, second, third, fourth, fifth] = match chip.generation {
         Gfx6 | Gfx7 | Gfx8 => {
@@ -140,14 +148,20 @@ fn image(ImageView { address, format, view, extent, levels, layers }: ImageView,
     };
     // Hardware ignores the last word there. Code may mask a sampler's first word with it, to turn anisotropy off.
     let sampler_mask = if chip.generation <= Gfx7 { u32::MAX } else { 0 };
-    let third = third | format.swizzle | (FIRST_IMAGE_TYPE + view as u32) << 28;
+    let kind = if samples > 1 {
+        FIRST_MULTISAMPLED_TYPE + u32::from(view == View::D2Array)
+    } else {
+        FIRST_IMAGE_TYPE + view as u32
+    };
+    let third = third | format.swizzle | kind << 28;
     [(address >> 8) as u32, (address >> 40) as u32 | first, second, third, fourth, fifth, 0, sampler_mask]
 }
 
 fn sampler(Sampler { filter, mipmap, address, compare }: Sampler, chip: &Chip) -> [u32; 4] {
     let (filter, address) = (filter as u32, address as u32);
+    let rounding = if filter == 0 { TRUNC_COORD } else { 0 };
     [
-        address | address << 3 | address << 6 | compare.map_or(0, |compare| compare as u32) << 12,
+        rounding | address | address << 3 | address << 6 | compare.map_or(0, |compare| compare as u32) << 12,
         NO_MAX_LOD << if chip.generation == Gfx12 { 13 } else { 12 },
         filter << 20 | filter << 22 | (mipmap as u32 + 1) << 26,
         0,

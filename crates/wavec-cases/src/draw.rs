@@ -111,8 +111,9 @@ impl Size {
     fn target(&mut self, name: &str, resources: &Resources) -> Result<ImageView, String> {
         let image = resources.image(name)?;
         let size = [image.extent[0], image.extent[1], image.layers];
-        if !matches!(image.view, View::D2 | View::D2Array) || *self.0.get_or_insert(size) != size {
-            return Err(format!("{name:?} is not a 2D image or array of the same size as the other targets"));
+        if !matches!(image.view, View::D2 | View::D2Array) || image.samples != 1 || *self.0.get_or_insert(size) != size
+        {
+            return Err(format!("{name:?} is not a 2D image or array of one sample, as large as the other targets"));
         }
         Ok(image)
     }

@@ -38,6 +38,7 @@ pub(crate) struct ImageView {
     pub extent: [u32; 3],
     pub levels: u32,
     pub layers: u32,
+    pub samples: u32,
 }
 
 /// What one element of a binding is given.
@@ -46,6 +47,7 @@ pub(crate) struct Bound {
     pub index: usize,
     pub buffer: Option<BufferView>,
     pub image: Option<ImageView>,
+    pub fmask: Option<ImageView>,
     pub sampler: Option<Sampler>,
     /// The address of an acceleration structure.
     pub scene: Option<u64>,
@@ -77,9 +79,9 @@ impl Resources {
             let file = image.file.as_ref().map(|file| folder.join(file));
             let added = image_bytes(image).and_then(|size| resources.add(name, file.as_deref(), Some(size)));
             added.map_err(|cause| format!("images[{name:?}]: {cause}"))?;
-            let (address, &schema::Image { format, view, extent, levels, layers, .. }) =
+            let (address, &schema::Image { format, view, extent, levels, layers, samples, .. }) =
                 (resources.by_name[name].address, image);
-            resources.images.insert(name.clone(), ImageView { address, format, view, extent, levels, layers });
+            resources.images.insert(name.clone(), ImageView { address, format, view, extent, levels, layers, samples });
         }
         for (name, scene) in &case.scenes {
             resources
@@ -166,6 +168,7 @@ impl Resources {
             index,
             buffer: binding.buffer.as_ref().map(buffer).transpose()?,
             image: binding.image.as_ref().map(|name| self.image(name)).transpose()?,
+            fmask: binding.fmask.as_ref().map(|name| self.image(name)).transpose()?,
             sampler: binding.sampler,
             is_null: binding.null,
             scene: binding.scene.as_ref().map(|name| self.scenes.address(name)).transpose()?,
@@ -249,6 +252,10 @@ fn image_bytes(image: &schema::Image) -> Result<u64, String> {
     if image.view == View::Cube && (width != height || layers % 6 != 0) {
         return Err("a cube has square faces, and six layers for each cube".into());
     }
+    let may_have_samples = matches!(image.view, View::D2 | View::D2Array) && image.levels == 1;
+    if image.samples != 1 && !(may_have_samples && matches!(image.samples, 2 | 4 | 8)) {
+        return Err("only a 2D image or array of one level has several samples: 2, 4 or 8".into());
+    }
     let texels = |level: u32| image.extent.iter().map(|size| u64::from((size >> level).max(1))).product::<u64>();
-    Ok((0..image.levels).map(texels).sum::<u64>() * u64::from(layers * image.format.bytes))
+    Ok((0..image.levels).map(texels).sum::<u64>() * u64::from(layers * image.samples * image.format.bytes))
 }

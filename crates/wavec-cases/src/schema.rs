@@ -128,6 +128,8 @@ pub(crate) struct Image {
     pub levels: u32,
     #[serde(default = "one")]
     pub layers: u32,
+    #[serde(default = "one")]
+    pub samples: u32,
     pub file: Option<PathBuf>,
 }
 
@@ -167,6 +169,7 @@ pub(crate) struct Binding {
     pub range: Option<u32>,
     pub format: Option<Format>,
     pub image: Option<String>,
+    pub fmask: Option<String>,
     pub sampler: Option<Sampler>,
     pub scene: Option<String>,
     #[serde(default)]

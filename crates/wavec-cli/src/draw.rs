@@ -105,6 +105,7 @@ fn vertex_registers(registers: VertexRegisters) -> wavec_cases::VertexRegisters 
         spi_shader_pgm_rsrc2: registers.spi_shader_pgm_rsrc2,
         vgt_shader_stages_en: registers.vgt_shader_stages_en,
         vgt_primitiveid_en: registers.vgt_primitiveid_en,
+        vgt_gs_mode: registers.vgt_gs_mode,
         ge_cntl: registers.ge_cntl,
         ge_max_output_per_subgroup: registers.ge_max_output_per_subgroup,
         spi_vs_out_config: registers.spi_vs_out_config,

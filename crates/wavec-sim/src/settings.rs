@@ -94,7 +94,17 @@ impl Settings {
             return Err(format!("{} has no wave{}", chip.name, self.lanes()));
         }
         at_most(self.lds_bytes, chip.lds_bytes as usize, "bytes of LDS")?;
+        // Tonga and Iceland take only one count.
+        if chip.sgpr_file.is_some() && chip.sgpr_granule > 16 && self.sgprs != chip.sgpr_granule.into() {
+            return Err(format!("{} needs RSRC1 to count {} SGPRs", chip.name, chip.sgpr_granule));
+        }
         self.sgprs = self.sgprs.next_multiple_of(chip.sgpr_granule.min(16).into());
+        let granule = usize::from(chip.vgpr_granule) / 2;
+        if self.shared_vgprs > 0
+            && !(self.vgprs.is_multiple_of(granule) && self.shared_vgprs.is_multiple_of(2 * granule))
+        {
+            return Err(format!("shared VGPRs come in {}s, after a multiple of {granule} others", 2 * granule));
+        }
         if !chip.supports(Features::WAVE32) {
             (self.wgp_mode, self.memory_ordered) = (false, true);
         }

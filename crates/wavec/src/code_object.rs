@@ -5,11 +5,16 @@ use crate::{Error, ErrorKind, Shader, WaveSize};
 use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, Sym, Writer};
 use object::{Endianness, elf};
 use serde::Serialize;
+use wavec_isa::{Errata, Features, Op};
 
 const ELFOSABI_AMDGPU_HSA: u8 = 64;
 const ABI_VERSION_5: u8 = 3;
 const METADATA_VERSION_5: [u32; 2] = [1, 2];
 const NT_AMDGPU_METADATA: u32 = 32;
+
+/// Bits of `e_flags`. The code cannot be replayed after a fault, and is right with or without ECC.
+const XNACK_OFF: u32 = 0x200;
+const SRAMECC_ANY: u32 = 0x400;
 
 const DESCRIPTOR_BYTES: usize = 64;
 const CODE_ALIGNMENT: usize = 256;
@@ -164,6 +169,12 @@ impl Shader {
         self.scratch_per_wave.div_ceil(self.wave.lanes())
     }
 
+    fn elf_flags(&self) -> u32 {
+        let xnack = if self.chip.supports(Features::XNACK) { XNACK_OFF } else { 0 };
+        let ecc = if self.chip.errata.contains(Errata::D16_LOAD_WRITES_ALL) { SRAMECC_ANY } else { 0 };
+        self.chip.elf_machine | xnack | ecc
+    }
+
     fn note(&self, launch: &ComputeLaunch, symbol: &str) -> Result<Vec<u8>, rmp_serde::encode::Error> {
         let kernel = Kernel {
             name: &self.entry,
@@ -176,13 +187,14 @@ impl Shader {
             workgroup_size: launch.workgroup_size,
             invocations: launch.workgroup_size.iter().product(),
             lanes: self.wave.lanes(),
-            // The count includes VCC.
-            sgprs: self.registers.sgprs + 2,
+            sgprs: self.registers.sgprs
+                + self.chip.reserved_sgprs(self.scratch_per_wave > 0 && self.chip.has(Op::scratch_load_b32)),
             vgprs: self.registers.vgprs,
             spilled_sgprs: self.registers.spilled_sgprs,
             spilled_vgprs: self.registers.spilled_vgprs,
         };
-        let target = format!("amdgcn-amd-amdhsa--{}", self.chip.name);
+        let mode = if self.chip.supports(Features::XNACK) { ":xnack-" } else { "" };
+        let target = format!("amdgcn-amd-amdhsa--{}{mode}", self.chip.name);
         let metadata = rmp_serde::to_vec_named(&Metadata { kernels: [kernel], target, version: METADATA_VERSION_5 })?;
         let header = [b"AMDGPU\0".len() as u32, metadata.len() as u32, NT_AMDGPU_METADATA].map(u32::to_le_bytes);
         let mut note = [header.as_flattened(), b"AMDGPU\0\0", &metadata].concat();
@@ -258,7 +270,7 @@ impl Shader {
             e_type: elf::ET_DYN,
             e_machine: elf::EM_AMDGPU,
             e_entry: 0,
-            e_flags: self.chip.elf_machine,
+            e_flags: self.elf_flags(),
         })?;
         writer.write_align_program_headers();
         writer.write_program_header(&read_only.program_header(elf::PT_LOAD, elf::PF_R, PAGE_BYTES));

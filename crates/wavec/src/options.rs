@@ -63,7 +63,8 @@ impl Options {
 
     /// Whether a scalar load beyond a buffer's end is harmless.
     pub(crate) fn may_overread_buffers(&self) -> bool {
-        self.abi.checks_bounds() && !self.chip.errata.contains(Errata::SMEM_OUT_OF_BOUNDS)
+        self.abi.checks_bounds()
+            && !self.chip.errata.intersects(Errata::SMEM_OUT_OF_BOUNDS | Errata::SMEM_PARTLY_OUT_OF_BOUNDS)
     }
 }
 

@@ -46,8 +46,8 @@ pub struct RegisterUse {
     pub spilled_vgprs: u32,
     /// The VGPR lanes that hold spilled SGPRs.
     pub spilled_sgprs: u32,
-    /// Whether it also needs eight of GFX10's shared VGPRs.
-    pub shares_vgprs: bool,
+    /// GFX10's shared VGPRs, which follow the others.
+    pub shared_vgprs: u16,
 }
 
 impl RegisterUse {
@@ -59,7 +59,7 @@ impl RegisterUse {
             sgprs: self.sgprs.max(other.sgprs),
             spilled_vgprs: self.spilled_vgprs.max(other.spilled_vgprs),
             spilled_sgprs: self.spilled_sgprs.max(other.spilled_sgprs),
-            shares_vgprs: self.shares_vgprs || other.shares_vgprs,
+            shared_vgprs: self.shared_vgprs.max(other.shared_vgprs),
         }
     }
 }

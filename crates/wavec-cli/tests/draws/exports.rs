@@ -204,3 +204,10 @@ fn dual_source_colours_reach_their_pixels_beside_discarded_ones() {
         });
     }
 }
+
+/// The first colour is undefined, but blending may not need it.
+#[test]
+fn the_second_source_alone_is_exported() {
+    let listing = printed("compile second_source.frag.spv --color 0=32_ABGR --dual-source");
+    assert!(listing.contains("exp dual_src_blend1 v"), "{listing}");
+}

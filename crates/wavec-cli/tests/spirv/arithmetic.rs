@@ -1,6 +1,6 @@
 //! The operations that take long sequences, against the host's.
 
-use crate::rig::{LANES, check, check_all, count, run};
+use crate::rig::{Dispatch, LANES, Machine, check, check_all, count, module};
 
 /// `%x` and `%y` are an invocation's words as two 64-bit integers; `%y` is odd and of any length.
 const WIDE: &str =
@@ -72,7 +72,8 @@ fn inverse_circular_functions_are_within_a_hundred_thousandth() {
     let body = format!("%x = Bitcast %f32 %a; %y = Bitcast %f32 %b; %results = CompositeConstruct %uvec4 {calls}");
     let point = |lane: usize| [(lane as f32 / 31.5 - 1.0).powi(3), (lane as f32 * 2.4).sin() * lane as f32 / 8.0];
     let inputs: Vec<_> = (0..LANES).map(point).map(|[x, y]| [x.to_bits(), y.to_bits(), 0, 0]).collect();
-    for (lane, found) in run(&body, &inputs, 64).into_iter().enumerate() {
+    let dispatch = Dispatch::new(&module(&body), &inputs);
+    for (lane, found) in Machine::all().flat_map(|machine| dispatch.run(machine).into_iter().enumerate()) {
         let [x, y] = point(lane);
         for (found, exact) in found.map(f32::from_bits).into_iter().zip([x.asin(), x.acos(), y.atan(), x.atan2(y)]) {
             assert!((found - exact).abs() <= 1e-5 * exact.abs(), "{found} for {exact} at {x}, {y}");

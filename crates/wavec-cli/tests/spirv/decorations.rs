@@ -1,6 +1,6 @@
 //! Decorations and modes that forbid an optimization.
 
-use crate::rig::{LANES, check, count, hir, module, options, refusal, run};
+use crate::rig::{Dispatch, LANES, check, count, hir, module, options, refusal};
 use wavec::abi::Abi;
 use wavec::{Compiler, ErrorKind};
 
@@ -102,7 +102,7 @@ fn no_workgroup_variable_is_at_the_null_pointer() {
 fn denormals_are_flushed_on_demand_even_without_arithmetic() {
     let body = "Capability DenormFlushToZero; ExecutionMode %main DenormFlushToZero 32; %x = Bitcast %f32 %a
         %results = Bitcast %uvec4 (CompositeConstruct (TypeVector %f32 4) (FNegate %f32 %x) (FMul %f32 %x 1.0f) (ExtInst %f32 %glsl FAbs %x) (ExtInst %f32 %glsl FMin %x %x))";
-    assert_eq!(run(body, &[[5, 0, 0, 0]; LANES], 32)[0], [1 << 31, 0, 0, 0]);
+    assert_eq!(Dispatch::new(&module(body), &[[5, 0, 0, 0]; LANES]).run_everywhere()[0], [1 << 31, 0, 0, 0]);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Kinds of program that other compilers for this hardware have got wrong.
 
 use crate::assembler::assemble;
-use crate::rig::{LANES, check, check_all, count, inputs, module, options, run, run_with_buffers};
+use crate::rig::{Dispatch, LANES, Machine, check, check_all, count, inputs, module, options};
+use serde_json::json;
 use std::array::from_fn;
 use wavec::{Compiler, Shader};
 
@@ -224,11 +225,13 @@ fn extrema_and_saturation_pass_over_a_nan() {
                 if (form, width, keeps_specials) == (forms[4].0, 32, false) {
                     assert!(listing(&body).contains("clamp"));
                 }
-                for ([x, y, ..], [found, ..]) in inputs.into_iter().zip(run(&body, &inputs, 64)) {
+                let dispatch = Dispatch::new(&module(&body), &inputs);
+                let rows = |machine| inputs.into_iter().zip(dispatch.run(machine)).map(move |row| (machine, row));
+                for (machine, ([x, y, ..], [found, ..])) in Machine::all().flat_map(rows) {
                     let [x, y, found] = [x, y, found].map(f32::from_bits);
                     let expected = model(x, y);
                     let agrees = found == expected || (found.is_nan() && expected.is_nan());
-                    assert!(agrees, "{found}, not {expected}, for {x} and {y} in {body}");
+                    assert!(agrees, "{found}, not {expected}, for {x} and {y} with {machine} in {body}");
                 }
             }
         }
@@ -280,9 +283,12 @@ fn what_is_read_through_a_non_uniform_descriptor_differs_by_lane() {
     let expected = |&[a, b, c, d]: &[u32; 4]| {
         [buffer(a)[1], buffer(b)[2], buffer(c).len() as u32, if b & 3 == 0 { d } else { buffer(b - 1)[1] }]
     };
-    for wave in [32, 64] {
-        assert_eq!(run_with_buffers(&body, &inputs, wave, &buffers), inputs.iter().map(expected).collect::<Vec<_>>());
-    }
+    let dispatch =
+        buffers.iter().enumerate().fold(Dispatch::new(&module(&body), &inputs), |dispatch, (index, words)| {
+            let name = format!("other{index}");
+            dispatch.with("buffers", &name, json!({}), words).bind(json!({"type": "STORAGE_BUFFER", "buffer": name}))
+        });
+    assert_eq!(dispatch.run_everywhere(), inputs.iter().map(expected).collect::<Vec<_>>());
 }
 
 #[test]

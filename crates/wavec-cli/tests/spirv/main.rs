@@ -2,9 +2,11 @@
 
 mod arithmetic;
 mod assembler;
+mod chips;
 mod control;
 mod decorations;
 mod growth;
+mod images;
 mod known_faults;
 mod memory;
 mod refusals;

@@ -1,7 +1,9 @@
 //! Local arrays, workgroup memory, pointers, atomics and cooperative matrices.
 
-use crate::rig::{LANES, check, check_all, count, hir, inputs, module, options, run};
-use wavec::Compiler;
+use crate::rig::{Dispatch, LANES, Machine, check, check_all, count, hir, inputs, module, options};
+use wavec::{Chip, Compiler};
+
+const WITH_MATRICES: &[&Chip] = &[Chip::GFX1100, Chip::GFX1150, Chip::GFX1201];
 
 /// Fills an array with multiples of `fill`, stores `%b` at `%c` if asked to, and reads it at `%d`.
 fn local_array(len: u32, fill: &str, stores: bool) -> String {
@@ -92,16 +94,41 @@ fn cooperative_matrices_multiply_in_either_memory_order() {
         CooperativeMatrixStoreKHR %start %product 0u 4u; ControlBarrier 2u 2u 72u; %results = Load %uvec4 %own";
     let inputs = inputs();
     let byte = |index: usize| u32::from(inputs.as_flattened()[index / 4].to_le_bytes()[index % 4]);
-    for (wave, order, [k_step, column_step]) in
-        [(32, "0u", [16, 1]), (32, "1u", [1, 16]), (64, "0u", [16, 1]), (64, "1u", [1, 16])]
-    {
+    for (order, [k_step, column_step]) in [("0u", [16, 1]), ("1u", [1, 16])] {
         let term =
             |place: usize, k: usize| byte(place / 16 * 16 + k) * byte(256 + k * k_step + place % 16 * column_step);
         let expected: Vec<u32> = (0..4 * LANES).map(|place| 5 + (0..16).map(|k| term(place, k)).sum::<u32>()).collect();
-        assert_eq!(
-            run(&body.replace("ORDER", order), &inputs, wave).as_flattened(),
-            expected,
-            "wave{wave}, order {order}"
-        );
+        let dispatch = Dispatch::new(&module(&body.replace("ORDER", order)), &inputs);
+        for machine in Machine::of(WITH_MATRICES) {
+            assert_eq!(dispatch.run(machine).as_flattened(), expected, "{machine}, order {order}");
+        }
+    }
+}
+
+#[test]
+fn matrices_of_halves_multiply_into_halves_and_singles() {
+    // The buffer holds A by rows and B by columns, and gets the product as singles.
+    let body = "Capability CooperativeMatrixKHR; Capability Float16; %f16 = TypeFloat 16
+        %A = TypeCooperativeMatrixKHR %f16 3u 16u 16u 0u; %B = TypeCooperativeMatrixKHR %f16 3u 16u 16u 1u
+        %C = TypeCooperativeMatrixKHR SUM 3u 16u 16u 2u; %start = AccessChain %row %data 0u 0u
+        %left = CooperativeMatrixLoadKHR %A %start 0u 2u
+        %right = CooperativeMatrixLoadKHR %B (AccessChain %row %data 0u 32u) 1u 2u
+        %product = CooperativeMatrixMulAddKHR %C %left %right (CompositeConstruct %C (CONVERT SUM 3.0f))
+        %singles = CONVERT (TypeCooperativeMatrixKHR %f32 3u 16u 16u 2u) %product; ControlBarrier 2u 2u 72u
+        CooperativeMatrixStoreKHR %start %singles 0u 4u; ControlBarrier 2u 2u 72u; %results = Load %uvec4 %own";
+    // Zero to three, as halves.
+    const HALVES: [u32; 4] = [0, 0x3c00, 0x4000, 0x4200];
+    let mut random = fastrand::Rng::with_seed(3);
+    let numbers: Vec<usize> = (0..512).map(|_| random.usize(..4)).collect();
+    let words: Vec<u32> = numbers.chunks(2).map(|pair| HALVES[pair[0]] | HALVES[pair[1]] << 16).collect();
+    let term = |place: usize, k: usize| numbers[place / 16 * 16 + k] * numbers[256 + place % 16 * 16 + k];
+    let element = |place| (3 + (0..16).map(|k| term(place, k)).sum::<usize>()) as f32;
+    let expected: Vec<u32> = (0..4 * LANES).map(|place| element(place).to_bits()).collect();
+    for (sum, convert) in [("%f16", "FConvert"), ("%f32", "CopyObject")] {
+        let dispatch =
+            Dispatch::new(&module(&body.replace("SUM", sum).replace("CONVERT", convert)), words.as_chunks().0);
+        for machine in Machine::of(WITH_MATRICES) {
+            assert_eq!(dispatch.run(machine).as_flattened(), expected, "{machine}, sums of {sum}");
+        }
     }
 }

@@ -2,9 +2,10 @@
 
 use crate::assembler::assemble;
 use serde_json::{Value, json};
-use std::fs;
 use std::process::Command;
-use wavec::{Chip, Compiler, Error, Options};
+use std::{fmt, fs};
+use tempfile::TempDir;
+use wavec::{Chip, Compiler, Error, Options, WaveSize};
 
 pub const LANES: usize = 64;
 
@@ -73,73 +74,99 @@ pub fn inputs() -> Vec<[u32; 4]> {
     (0..LANES).map(|_| [word(), word(), word(), word()]).collect()
 }
 
-/// The buffer after one workgroup has run.
-pub fn run(body: &str, inputs: &[[u32; 4]], wave: u32) -> Vec<[u32; 4]> {
-    run_with_buffers(body, inputs, wave, &[])
-}
+/// A chip in one of its wave sizes.
+#[derive(Clone, Copy)]
+pub struct Machine(pub &'static Chip, pub WaveSize);
 
-/// Like [`run`], with an array of more buffers at binding 1.
-pub fn run_with_buffers(body: &str, inputs: &[[u32; 4]], wave: u32, others: &[Vec<u32>]) -> Vec<[u32; 4]> {
-    let binding = |element| json!({"type": "STORAGE_BUFFER", "buffer": format!("other{element}")});
-    run_case(body, inputs, others, &Vec::from_iter((0..others.len()).map(binding)), &format!("--wave {wave}"))
-}
-
-/// With buffers named `other0` and so on, the elements of binding 1, and more `flags` for the command.
-pub fn run_case(
-    body: &str,
-    inputs: &[[u32; 4]],
-    others: &[Vec<u32>],
-    elements: &[Value],
-    flags: &str,
-) -> Vec<[u32; 4]> {
-    run_module(module(body), inputs, (others, elements), 1, &format!("{flags} --adversary 1"))
-}
-
-/// The buffer after a dispatch of `groups` workgroups.
-pub fn run_module(
-    module: Vec<u8>,
-    inputs: &[[u32; 4]],
-    (others, elements): (&[Vec<u32>], &[Value]),
-    groups: u32,
-    flags: &str,
-) -> Vec<[u32; 4]> {
-    let folder = tempfile::tempdir().unwrap();
-    let mut case = json!({
-        "shaders": [{"file": "shader.spv"}],
-        "buffers": {"data": {"file": "in.bin"}},
-        "bindings": [{"set": 0, "binding": 0, "type": "STORAGE_BUFFER", "buffer": "data"}],
-        "dispatch": [groups, 1, 1],
-    });
-    let to_bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
-    for (element, words) in others.iter().enumerate() {
-        let name = format!("other{element}");
-        fs::write(folder.path().join(&name), to_bytes(words)).unwrap();
-        case["buffers"][&name] = json!({"file": name});
+impl Machine {
+    /// A chip of each generation.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::of(Chip::OF_EACH_GENERATION)
     }
-    for (element, mut binding) in elements.iter().cloned().enumerate() {
-        (binding["set"], binding["binding"], binding["element"]) = (0.into(), 1.into(), element.into());
-        case["bindings"].as_array_mut().unwrap().push(binding);
+
+    pub fn of(chips: &[&'static Chip]) -> impl Iterator<Item = Self> {
+        chips.iter().flat_map(|&chip| chip.wave_sizes().iter().map(move |&wave| Self(chip, wave)))
     }
-    let bytes = to_bytes(inputs.as_flattened());
-    for (name, bytes) in [("case.json", case.to_string().into_bytes()), ("shader.spv", module), ("in.bin", bytes)] {
-        fs::write(folder.path().join(name), bytes).unwrap();
-    }
-    let line = format!("run case.json --target gfx1100 --out . {flags}");
-    let output = Command::new(env!("CARGO_BIN_EXE_wavec")).args(line.split(' ')).current_dir(&folder).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let bytes = fs::read(folder.path().join("data.bin")).unwrap();
-    let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect();
-    words.as_chunks().0.to_vec()
 }
 
-/// Checks `%results` against a function of each invocation's words, in both wave sizes.
+impl fmt::Display for Machine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "--target {} --wave {}", self.0.name, self.1.lanes())
+    }
+}
+
+/// A case on disk. Its fields may change between runs.
+pub struct Dispatch {
+    pub case: Value,
+    /// More options for the command.
+    pub flags: String,
+    folder: TempDir,
+}
+
+impl Dispatch {
+    /// One workgroup, under the adversary.
+    pub fn new(module: &[u8], inputs: &[[u32; 4]]) -> Self {
+        let case = json!({
+            "shaders": [{"file": "shader.spv"}],
+            "bindings": [{"set": 0, "binding": 0, "type": "STORAGE_BUFFER", "buffer": "data"}],
+            "dispatch": [1, 1, 1],
+        });
+        let dispatch = Self { case, flags: "--adversary 1".into(), folder: tempfile::tempdir().unwrap() };
+        fs::write(dispatch.folder.path().join("shader.spv"), module).unwrap();
+        dispatch.with("buffers", "data", json!({}), inputs.as_flattened())
+    }
+
+    /// Adds one of the `buffers` or `images`.
+    pub fn with(mut self, kind: &str, name: &str, mut resource: Value, words: &[u32]) -> Self {
+        let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        fs::write(self.folder.path().join(name), bytes).unwrap();
+        resource["file"] = name.into();
+        self.case[kind][name] = resource;
+        self
+    }
+
+    /// Adds an element to binding 1.
+    pub fn bind(mut self, mut binding: Value) -> Self {
+        let bindings = self.case["bindings"].as_array_mut().unwrap();
+        (binding["set"], binding["binding"], binding["element"]) = (0.into(), 1.into(), (bindings.len() - 1).into());
+        bindings.push(binding);
+        self
+    }
+
+    /// `%data` after a run.
+    pub fn run(&self, machine: Machine) -> Vec<[u32; 4]> {
+        fs::write(self.folder.path().join("case.json"), self.case.to_string()).unwrap();
+        let line = format!("run case.json --out . {machine} {}", self.flags);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_wavec"));
+        let output = command.args(line.split_whitespace()).current_dir(&self.folder).output().unwrap();
+        assert!(output.status.success(), "{machine}: {}", String::from_utf8_lossy(&output.stderr));
+        self.result("data")
+    }
+
+    /// A buffer or an image after the last run.
+    pub fn result(&self, name: &str) -> Vec<[u32; 4]> {
+        let bytes = fs::read(self.folder.path().join(format!("{name}.bin"))).unwrap();
+        let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect();
+        words.as_chunks().0.to_vec()
+    }
+
+    /// `%data` after a run, on which a chip of each generation has to agree.
+    #[track_caller]
+    pub fn run_everywhere(&self) -> Vec<[u32; 4]> {
+        let usual = self.run(Machine(Chip::GFX1100, WaveSize::W64));
+        for machine in Machine::all() {
+            assert_eq!(self.run(machine), usual, "with {machine}");
+        }
+        usual
+    }
+}
+
+/// Checks `%results` against a function of each invocation's words, on each generation and in each wave size.
 #[track_caller]
 pub fn check_all(body: &str, expected: impl Fn([u32; 4]) -> [u32; 4]) {
     let inputs = inputs();
-    for wave in [32, 64] {
-        for (&words, found) in inputs.iter().zip(run(body, &inputs, wave)) {
-            assert_eq!(found, expected(words), "of {words:?} in wave{wave}");
-        }
+    for (&words, found) in inputs.iter().zip(Dispatch::new(&module(body), &inputs).run_everywhere()) {
+        assert_eq!(found, expected(words), "of {words:?}");
     }
 }
 

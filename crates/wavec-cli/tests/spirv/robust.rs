@@ -1,7 +1,7 @@
 //! Robust access: bounds that hold for each word, and null descriptors.
 
-use crate::rig::{inputs, module, options, refusal, run_case};
-use serde_json::json;
+use crate::rig::{Dispatch, inputs, module, options, refusal};
+use serde_json::{Value, json};
 use wavec::{ErrorKind, abi::Abi};
 
 /// `%other` is a buffer of words at binding 1.
@@ -21,11 +21,18 @@ fn load_four(index: &str) -> String {
     format!("%results = CompositeConstruct %uvec4 {words}")
 }
 
+fn run_with(binding: Value, body: &str, rows: &[[u32; 4]]) -> Vec<[u32; 4]> {
+    let words = Vec::from_iter(84..140);
+    let mut dispatch = Dispatch::new(&module(body), rows).with("buffers", "other", json!({}), &words).bind(binding);
+    dispatch.flags += " --robust";
+    dispatch.run_everywhere()
+}
+
 /// Runs with `WORDS` words of `100 + index` bound, in the middle of a larger buffer. `%a` is `index` of the lane.
 fn run_robustly(body: &str, index: impl Fn(u32) -> u32) -> Vec<(u32, [u32; 4])> {
     let rows: Vec<_> = (0..inputs().len() as u32).map(|lane| [index(lane), 0, 0, 0]).collect();
-    let binding = json!({"type": "STORAGE_BUFFER", "buffer": "other0", "offset": 64, "range": 4 * WORDS});
-    let results = run_case(&format!("{OTHER}; {body}"), &rows, &[(84..140).collect()], &[binding], "--robust");
+    let binding = json!({"type": "STORAGE_BUFFER", "buffer": "other", "offset": 64, "range": 4 * WORDS});
+    let results = run_with(binding, &format!("{OTHER}; {body}"), &rows);
     rows.iter().map(|row| row[0]).zip(results).collect()
 }
 
@@ -65,12 +72,23 @@ fn stores_beyond_the_range_are_dropped_and_their_neighbours_are_not() {
 }
 
 #[test]
+fn without_it_a_wild_uniform_index_still_reaches_no_other_memory() {
+    let body = format!(
+        "{OTHER}; Capability GroupNonUniformBallot; Decorate %other NonWritable
+        %result = Load %u32 {}",
+        element("(GroupNonUniformBroadcastFirst %u32 3u %a)", 0)
+    );
+    let dispatch = Dispatch::new(&module(&body), &[[1 << 20; 4]; 64]).with("buffers", "other", json!({}), &[1]);
+    assert_eq!(dispatch.bind(json!({"type": "STORAGE_BUFFER", "buffer": "other"})).run_everywhere()[0][0], 0);
+}
+
+#[test]
 fn a_null_buffer_is_empty() {
     let body = format!(
         "{OTHER}; Store {0} 7u; %results = CompositeConstruct %uvec4 (Load %u32 {0}) (ArrayLength %u32 %other 0) 1u 2u",
         element("%lane", 0)
     );
-    let results = run_case(&body, &inputs(), &[], &[json!({"type": "STORAGE_BUFFER", "null": true})], "--robust");
+    let results = run_with(json!({"type": "STORAGE_BUFFER", "null": true}), &body, &inputs());
     assert!(results.iter().all(|&row| row == [0, 0, 1, 2]), "{results:?}");
 }
 
@@ -83,7 +101,7 @@ fn a_null_image_has_no_size_no_levels_and_no_texels() {
         %texel = ImageFetch %uvec4 %image %size 2 0u
         %results = CompositeConstruct %uvec4 (CompositeExtract %u32 %size 0) (CompositeExtract %u32 %size 2) \
             (ImageQueryLevels %u32 %image) (CompositeExtract %u32 %texel 0)";
-    let results = run_case(body, &inputs(), &[], &[json!({"type": "SAMPLED_IMAGE", "null": true})], "--robust");
+    let results = run_with(json!({"type": "SAMPLED_IMAGE", "null": true}), body, &inputs());
     assert!(results.iter().all(|&row| row == [0; 4]), "{results:?}");
 }
 

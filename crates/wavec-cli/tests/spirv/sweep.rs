@@ -1,19 +1,7 @@
 //! Every operation at every width gives, on every target, code that decodes or an error value.
 
-use crate::rig::module;
-use wavec::{Chip, Compiler, ErrorKind, Options};
-
-const TARGETS: &[&Chip] = &[
-    Chip::GFX601,
-    Chip::GFX704,
-    Chip::GFX803,
-    Chip::GFX900,
-    Chip::GFX1010,
-    Chip::GFX1030,
-    Chip::GFX1100,
-    Chip::GFX1150,
-    Chip::GFX1201,
-];
+use crate::rig::{Machine, module};
+use wavec::{Compiler, ErrorKind, Options};
 
 const DECLARATIONS: &str = "Capability Int8; Capability Int16; Capability Float16; Capability Float64
     %u8 = TypeInt 8 0; %u16 = TypeInt 16 0; %f16 = TypeFloat 16; %f64 = TypeFloat 64";
@@ -124,8 +112,7 @@ fn every_operation_and_width_gives_decodable_code_or_an_error() {
     for (width, is_uniform) in [(1, false), (1, true), (2, false), (2, true)] {
         for (instruction, operand, result) in instructions(width) {
             let spirv = shader(&instruction, operand, result, width, is_uniform);
-            for (chip, wave) in TARGETS.iter().flat_map(|chip| chip.wave_sizes().iter().map(move |&wave| (chip, wave)))
-            {
+            for Machine(chip, wave) in Machine::all() {
                 let mut options = Options::new(chip);
                 (options.wave, options.debug.validate) = (wave, true);
                 let fault = match compiler.compile(&spirv, &options).and_then(|shader| shader.listing()) {

@@ -1,6 +1,6 @@
 //! What waves and workgroups pass to each other, under several of the emulator's adversaries.
 
-use crate::rig::{module_of_size, run_module};
+use crate::rig::{Dispatch, Machine, module_of_size};
 
 const INVOCATIONS: u32 = 256;
 /// Workgroup scope, and acquiring and releasing workgroup memory.
@@ -10,10 +10,13 @@ const MEET: &str = "ControlBarrier 2u 2u 264u";
 fn results(body: &str, rows: u32, groups: u32) -> Vec<Vec<u32>> {
     let module = module_of_size(body, INVOCATIONS as usize);
     let inputs: Vec<_> = (0..rows).map(|index| [0, index, 0, 0]).collect();
-    let flags = (0..8).flat_map(|seed| [32, 64].map(|wave| format!("--wave {wave} --adversary {seed}")));
-    flags
-        .map(|flags| run_module(module.clone(), &inputs, (&[], &[]), groups, &flags).iter().map(|row| row[0]).collect())
-        .collect()
+    let mut dispatch = Dispatch::new(&module, &inputs);
+    dispatch.case["dispatch"][0] = groups.into();
+    let run = |(seed, machine)| {
+        dispatch.flags = format!("--adversary {seed}");
+        dispatch.run(machine).iter().map(|row| row[0]).collect()
+    };
+    (0..8).flat_map(|seed| Machine::all().map(move |machine| (seed, machine))).map(run).collect()
 }
 
 #[test]

@@ -112,6 +112,8 @@ bitflags::bitflags! {
         const STORE_CLAUSES = 1 << 52;
         /// [`Parameter::wait_vsrc`](crate::Parameter::wait_vsrc).
         const PARAMETER_LOAD_WAITS_FOR_MEMORY = 1 << 53;
+        /// The channels that an image store leaves out repeat its first one. Otherwise they are zero.
+        const STORE_REPEATS_FIRST_CHANNEL = 1 << 54;
     }
 }
 
@@ -233,5 +235,13 @@ bitflags::bitflags! {
         const ZERO_EXTENDED_PC = 1 << 55;
         /// The X half of a VOPD pair may not overwrite a source of the Y half.
         const DUAL_X_WRITES_EARLY = 1 << 56;
+        /// A scalar load that ends beyond its buffer hangs if nothing is mapped there.
+        const SMEM_PARTLY_OUT_OF_BOUNDS = 1 << 57;
+        /// A store of less than a word corrupts the L1 cache unless it has `glc`.
+        const NARROW_STORE = 1 << 58;
+        /// An image load goes wrong if its descriptor has `WRITE_COMPRESS_ENABLE`.
+        const COMPRESSED_IMAGE_LOAD = 1 << 59;
+        /// A workgroup of over 256 invocations can hang while another queue runs compute shaders.
+        const LARGE_WORKGROUP = 1 << 60;
     }
 }

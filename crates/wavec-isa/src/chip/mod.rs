@@ -125,6 +125,19 @@ impl Chip {
     /// How many VGPRs a wave can name.
     pub const ADDRESSABLE_VGPRS: u16 = 256;
 
+    /// One chip of each generation, oldest first.
+    pub const OF_EACH_GENERATION: &'static [&'static Self] = &[
+        Self::GFX601,
+        Self::GFX704,
+        Self::GFX803,
+        Self::GFX900,
+        Self::GFX1010,
+        Self::GFX1030,
+        Self::GFX1100,
+        Self::GFX1150,
+        Self::GFX1201,
+    ];
+
     /// The chip with this name or code name, in any letter case.
     pub fn find(name: &str) -> Option<&'static Self> {
         let is_named =
@@ -170,8 +183,8 @@ impl Chip {
         waves.min(self.max_waves_per_simd.into()) as u8
     }
 
-    /// From GFX8 on, the XNACK mask lies between VCC and the scratch base.
-    fn reserved_sgprs(&self, uses_flat_scratch: bool) -> u16 {
+    /// The SGPRs of VCC and [`Self::flat_scratch`]. From GFX8 on, the XNACK mask lies between them.
+    pub fn reserved_sgprs(&self, uses_flat_scratch: bool) -> u16 {
         self.flat_scratch().filter(|_| uses_flat_scratch).map_or(2, |base| Operand::VCC_HI.end() - base.code())
     }
 
@@ -186,6 +199,11 @@ impl Chip {
     pub fn waves_per_simd(&self, wave: WaveSize, vgprs: u16) -> u8 {
         let (file, granule) = self.vgpr_budget(wave);
         (file / granule / vgprs.max(1).div_ceil(granule)).min(self.max_waves_per_simd.into()) as u8
+    }
+
+    /// The VGPRs of this wave size are handed out in multiples of this.
+    pub fn vgpr_granule_of(&self, wave: WaveSize) -> u16 {
+        self.vgpr_budget(wave).1
     }
 
     /// The file and the granule in registers of this wave size.

@@ -35,14 +35,15 @@ const GFX6: Chip = Chip {
     errata: flags!(Errata: Errata::empty(), + SGPR_TO_VMEM LANE_SELECT VCC_TO_DIVIDE M0_TO_MESSAGE HARDWARE_REGISTER
         WIDE_STORE_DATA STORE_DATA_LOCK SGPR_TO_SMEM INTERPOLATION_TO_LANE_READ STALE_VCCZ SMEM_OUT_OF_BOUNDS
         SCALAR_OFFSET_UNCHECKED MIN_MAX_KEEP_DENORMALS NARROW_SINE INTEGER_GATHER PIXEL_MUST_EXPORT NARROW_COLOR_CLAMP
-        VERTEX_ALPHA DS_NEGATIVE_BASE),
+        VERTEX_ALPHA DS_NEGATIVE_BASE NARROW_STORE LARGE_WORKGROUP),
 };
 
 const GFX7: Chip = Chip {
     generation: Generation::Gfx7,
     lds_bytes: 64 << 10,
     lds_granule: 512,
-    errata: flags!(Errata: GFX6.errata, - STORE_DATA_LOCK SGPR_TO_SMEM INTERPOLATION_TO_LANE_READ DS_NEGATIVE_BASE),
+    errata: flags!(Errata: GFX6.errata,
+        - STORE_DATA_LOCK SGPR_TO_SMEM INTERPOLATION_TO_LANE_READ DS_NEGATIVE_BASE NARROW_STORE LARGE_WORKGROUP),
     ..GFX6
 };
 
@@ -69,6 +70,8 @@ const GFX9: Chip = Chip {
         - MIN_MAX_KEEP_DENORMALS NARROW_SINE INTEGER_GATHER VERTEX_ALPHA),
     ..GFX8
 };
+
+const VEGA: Chip = GFX9.prone_to(Errata::SMEM_PARTLY_OUT_OF_BOUNDS);
 
 const GFX10: Chip = Chip {
     generation: Generation::Gfx10,
@@ -133,7 +136,7 @@ const GFX12: Chip = Chip {
     generation: Generation::Gfx12,
     features: flags!(Features: GFX11_5.features,
         + SPLIT_COUNTERS CACHE_SCOPES COMPACT_WMMA IDS_IN_TRAP_TEMPORARIES WIDE_BPERMUTE
-        PARAMETER_LOAD_WAITS_FOR_MEMORY, - DLC GDS),
+        PARAMETER_LOAD_WAITS_FOR_MEMORY STORE_REPEATS_FIRST_CHANNEL, - DLC GDS),
     errata: flags!(Errata: GFX11_5.errata, + VALU_READ_SGPR UNORDERED_LOAD_WRITES ZERO_EXTENDED_PC DUAL_X_WRITES_EARLY,
         - PARTIAL_FORWARDING MASK_WRITE EXPORT_PRIORITY ATTRIBUTE_RING_WAIT),
     ..GFX11_5.with_large_file()
@@ -180,8 +183,9 @@ chips! {
     GFX700 "gfx700" 0x22 ["kaveri"] "A10-7850K": GFX7;
     GFX701 "gfx701" 0x23 ["hawaii"] "FirePro W9100": GFX7.with(Features::FAST_FMA).free_of(Errata::NARROW_COLOR_CLAMP);
     GFX702 "gfx702" 0x24 [] "R9 290, R9 390": *Chip::GFX701;
-    GFX703 "gfx703" 0x25 ["kabini", "mullins"] "Athlon 5350, A4-5000": GFX7.prone_to(Errata::LDS_16_BANKS);
-    GFX704 "gfx704" 0x26 ["bonaire"] "HD 7790, R7 260": GFX7;
+    GFX703 "gfx703" 0x25 ["kabini", "mullins"] "Athlon 5350, A4-5000":
+        GFX7.prone_to(Errata::LDS_16_BANKS).prone_to(Errata::LARGE_WORKGROUP);
+    GFX704 "gfx704" 0x26 ["bonaire"] "HD 7790, R7 260": GFX7.prone_to(Errata::LARGE_WORKGROUP);
     GFX705 "gfx705" 0x3b [] "Later Kabini parts": *Chip::GFX703;
     GFX801 "gfx801" 0x28 ["carrizo"] "A10-8700P, A12-9800": GFX8.with(Features::FAST_FMA).with(Features::XNACK);
     GFX802 "gfx802" 0x29 ["tonga", "iceland"] "R9 285, R9 380": TONGA;
@@ -191,11 +195,11 @@ chips! {
     GFX805 "gfx805" 0x3c ["tongapro"] "FirePro S7150, W7100": TONGA;
     GFX810 "gfx810" 0x2b ["stoney"] "A6-9220, A9-9420":
         GFX8.with(Features::XNACK).with(Features::PACKED_D16).prone_to(Errata::LDS_16_BANKS).free_of(Errata::VERTEX_ALPHA);
-    GFX900 "gfx900" 0x2c ["vega10"] "RX Vega 56, RX Vega 64": GFX9.prone_to(Errata::MERGED_VERTEX_INPUTS);
+    GFX900 "gfx900" 0x2c ["vega10"] "RX Vega 56, RX Vega 64": VEGA.prone_to(Errata::MERGED_VERTEX_INPUTS);
     GFX902 "gfx902" 0x2d ["raven", "picasso"] "Ryzen 2400G, 3400G": *Chip::GFX900;
-    GFX904 "gfx904" 0x2e ["vega12"] "Radeon Pro Vega 20": GFX9.with(Features::FMA_MIX);
+    GFX904 "gfx904" 0x2e ["vega12"] "Radeon Pro Vega 20": VEGA.with(Features::FMA_MIX);
     GFX906 "gfx906" 0x2f ["vega20"] "Radeon VII":
-        GFX9.with(flags!(Features: Features::FMA_MIX, + DOT FMAC)).prone_to(Errata::D16_LOAD_WRITES_ALL);
+        VEGA.with(flags!(Features: Features::FMA_MIX, + DOT FMAC)).prone_to(Errata::D16_LOAD_WRITES_ALL);
     GFX909 "gfx909" 0x31 ["raven2"] "Athlon 3000G": GFX9;
     GFX90C "gfx90c" 0x32 ["renoir", "cezanne"] "Ryzen 4700G, 5700G": GFX9;
     GFX1010 "gfx1010" 0x33 ["navi10"] "RX 5600, RX 5700": GFX10;
@@ -204,10 +208,10 @@ chips! {
     GFX1013 "gfx1013" 0x42 ["cyan_skillfish"] "BC-250": GFX10.with(Features::RAY_TRACING);
     GFX1030 "gfx1030" 0x36 ["navi21"] "RX 6800, RX 6900": GFX10_3;
     GFX1031 "gfx1031" 0x37 ["navi22"] "RX 6700": GFX10_3;
-    GFX1032 "gfx1032" 0x38 ["navi23"] "RX 6600": NAVI23;
-    GFX1033 "gfx1033" 0x39 ["vangogh"] "Steam Deck": GFX10_3;
+    GFX1032 "gfx1032" 0x38 ["navi23"] "RX 6600": NAVI23.prone_to(Errata::COMPRESSED_IMAGE_LOAD);
+    GFX1033 "gfx1033" 0x39 ["vangogh"] "Steam Deck": GFX10_3.prone_to(Errata::COMPRESSED_IMAGE_LOAD);
     GFX1034 "gfx1034" 0x3e ["navi24"] "RX 6400, RX 6500": NAVI23;
-    GFX1035 "gfx1035" 0x3d ["rembrandt"] "Radeon 660M, 680M": NAVI23;
+    GFX1035 "gfx1035" 0x3d ["rembrandt"] "Radeon 660M, 680M": NAVI23.prone_to(Errata::COMPRESSED_IMAGE_LOAD);
     GFX1036 "gfx1036" 0x45 ["raphael", "mendocino"] "Ryzen 7000, Radeon 610M": NAVI23;
     GFX1100 "gfx1100" 0x41 ["navi31"] "RX 7900": GFX11.with_large_file();
     GFX1101 "gfx1101" 0x46 ["navi32"] "RX 7700, RX 7800": GFX11.with_large_file();

@@ -24,6 +24,7 @@ pub struct VertexRegisters {
     pub spi_shader_pgm_rsrc2: u32,
     pub vgt_shader_stages_en: u32,
     pub vgt_primitiveid_en: u32,
+    pub vgt_gs_mode: u32,
     pub ge_cntl: u32,
     pub ge_max_output_per_subgroup: u32,
     pub spi_vs_out_config: u32,

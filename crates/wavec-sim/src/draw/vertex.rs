@@ -136,7 +136,9 @@ impl<'a> VertexStage<'a> {
         wave.sgprs[launch.user_sgprs.len()] = self.scratch_offset(&wave);
         wave.set_scalar(Operand::EXEC_LO.with_dwords(2), low_mask(group.vertices.len() as u32));
         self.give_vertices(&mut wave, &group.vertices);
-        if flag(launch.registers.vgt_primitiveid_en, 0) && self.inputs.primitive_id <= self.inputs.last {
+        let is_scenario_a = field(launch.registers.vgt_gs_mode, 0, 3) == 1;
+        if is_scenario_a && flag(launch.registers.vgt_primitiveid_en, 0) && self.inputs.primitive_id <= self.inputs.last
+        {
             for primitive in &group.primitives {
                 wave.vgprs[self.inputs.primitive_id][primitive.corners[0] as usize] = primitive.id;
             }

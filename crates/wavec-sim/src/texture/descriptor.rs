@@ -58,6 +58,7 @@ pub(super) struct View {
     first_layer: u32,
     pub layers: u32,
     samples: u32,
+    pub compresses_writes: bool,
 }
 
 impl View {
@@ -90,6 +91,7 @@ impl View {
             first_layer: if layered { first_layer } else { 0 },
             layers: if layered { (last_layer + 1).saturating_sub(first_layer) } else { 1 },
             samples: if multisampled { 1 << last_level } else { 1 },
+            compresses_writes: field(words[6], 20, 1) != 0,
         };
         if view.levels == 0 || view.layers == 0 {
             return Err(Problem::BadDescriptor("it has no levels or no layers"));
@@ -159,6 +161,7 @@ pub(super) struct Sampler {
     pub wrap: [Wrap; 3],
     pub compare: Condition,
     pub unnormalized: bool,
+    pub truncates: bool,
     pub seamless: bool,
     pub reduction: Reduction,
     pub lod_range: [f32; 2],
@@ -187,6 +190,7 @@ impl Sampler {
             wrap: [wrap(0)?, wrap(3)?, wrap(6)?],
             compare: Condition(field(words[0], 12, 3) as u8),
             unnormalized: field(words[0], 15, 1) != 0,
+            truncates: field(words[0], 27, 1) != 0,
             seamless: field(words[0], 28, 1) == 0,
             reduction: *reduction.ok_or(Problem::BadDescriptor("its filter mode is reserved"))?,
             lod_range: [0, lod_bits].map(|at| fixed_point(field(words[1], at, lod_bits) as i32, 8)),

@@ -133,12 +133,22 @@ impl ImageAccess {
         {
             return Err(Problem::Illegal("four registers from a 16-bit gather's result are not all the wave's"));
         }
+        if matches!(self, Self::Load { .. })
+            && view.compresses_writes
+            && wave.is_prone_to(Errata::COMPRESSED_IMAGE_LOAD)
+        {
+            return Err(Problem::Illegal("this chip cannot load through a descriptor with WRITE_COMPRESS_ENABLE"));
+        }
         match self {
             Self::Atomic(atomic) => update(atomic, &view, inst, wave, memory),
             Self::Store { with_level } => ones(exec).try_for_each(|lane| {
                 if let Some(address) = view.address(Address::new(inst, wave, lane).place(with_level)) {
-                    let texel = view.swizzle.undo(channels.read(view.format, inst.src[2], lane, wave));
-                    view.format.encode(texel, memory.write(address, view.format.bytes())?);
+                    let mut texel = channels.read(view.format, inst.src[2], lane, wave);
+                    if wave.chip.supports(Features::STORE_REPEATS_FIRST_CHANNEL) {
+                        let first = texel[mask.trailing_zeros() as usize % 4];
+                        ones((!mask & 0xf).into()).for_each(|channel| texel[channel] = first);
+                    }
+                    view.format.encode(view.swizzle.undo(texel), memory.write(address, view.format.bytes())?);
                 }
                 Ok(())
             }),
@@ -182,7 +192,12 @@ impl ImageAccess {
             Self::Sample(suffixes) => texture()?.sample(&request(suffixes, inst, wave, lane)),
             Self::Gather(suffixes) => {
                 let is_shifted = view.format.is_integer() && wave.is_prone_to(Errata::INTEGER_GATHER);
-                texture()?.gather(&request(suffixes, inst, wave, lane), channel, is_shifted)
+                let texture = texture()?;
+                // Later chips can be set up to truncate only where they should.
+                if texture.sampler.truncates && wave.chip.generation < Generation::Gfx11 {
+                    return Err(Problem::Illegal("a gather's sampler has TRUNC_COORD"));
+                }
+                texture.gather(&request(suffixes, inst, wave, lane), channel, is_shifted)
             }
             Self::LevelOfDetail => {
                 let [clamped, raw] = texture()?.level_of_detail(&request(Suffixes::default(), inst, wave, lane));

@@ -5,7 +5,7 @@ use super::{
     StageConventions, UserSgpr, Varying,
 };
 use crate::analysis::Facts;
-use crate::hir::{Binding, Function, Input, Node, Op, Stage, Value};
+use crate::hir::{Binding, Descriptor, DescriptorPart, Function, Input, Node, Op, Stage, Value};
 use crate::{Error, ErrorKind, Options};
 
 const MAX_COMPUTE_SGPRS: usize = 16;
@@ -43,10 +43,10 @@ impl UserSgpr {
 #[derive(Clone, Copy, Debug)]
 pub enum DescriptorPlace {
     Unused,
-    /// Offsets in a set: of the first descriptor, and of its sampler.
+    /// Offsets in a set: of each [`DescriptorPart`] of the first element.
     Set {
         set: u32,
-        offsets: [u32; 2],
+        offsets: [u32; 3],
         stride: u32,
     },
     /// Offsets in the kernel argument segment: of an array of pointers, and of one of sizes.
@@ -128,18 +128,20 @@ impl Arguments {
 
     fn plan_sets(&mut self, function: &Function, facts: &Facts, options: &Options) -> Result<(), Error> {
         let bindings = &function.interface.bindings;
-        self.layout = options.layout.clone().map_or_else(|| Layout::infer(bindings), Ok)?;
+        self.layout = options.layout.clone().map_or_else(|| Layout::infer(options.chip, bindings), Ok)?;
         let (mut push_words, mut needs_push_address) = (0u64, false);
         for node in facts.resources.iter().map(|&value| &function[value]) {
-            let index = (node.imm >> 1) as usize;
             if node.op == Op::Load {
                 match Self::push_word(node) {
                     Some(word) => push_words |= 1 << word,
                     None => needs_push_address = true,
                 }
-            } else if let DescriptorPlace::Unused = self.places[index] {
-                let found = self.layout.find(&bindings[index])?;
-                let (set, offsets) = (found.set, [false, true].map(|sampler| found.offset_of(sampler)));
+            } else if let index = Descriptor::unpack(node.imm).binding
+                && let DescriptorPlace::Unused = self.places[index]
+            {
+                let found = self.layout.find(options.chip, &bindings[index])?;
+                let offsets = std::array::from_fn(|part| found.offset_of(options.chip, DescriptorPart::ALL[part]));
+                let set = found.set;
                 if set >= MAX_SETS {
                     let message = format_args!("descriptor set {set} is beyond the limit of {MAX_SETS} sets");
                     return Err(Error::new(ErrorKind::Limit, message));
@@ -197,7 +199,7 @@ impl Arguments {
             |binding: &Binding| matches!(binding.kind, DescriptorKind::UniformBuffer | DescriptorKind::StorageBuffer);
         let mut needs_size = vec![false; bindings.len()];
         for &value in facts.resources.iter().filter(|&&value| function[value].op == Op::Descriptor) {
-            let index = (function[value].imm >> 1) as usize;
+            let index = Descriptor::unpack(function[value].imm).binding;
             let Binding { set, binding, kind, .. } = bindings[index];
             if !is_buffer(&bindings[index]) {
                 let message =

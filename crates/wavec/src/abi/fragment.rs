@@ -158,7 +158,10 @@ impl ExportPlan {
         }
         for (location, color) in colors.iter_mut().enumerate() {
             color.write_mask &= color.format.channels();
-            let is_written = outputs.colors >> location & 1 != 0 && (location == 0 || !state.dual_source);
+            let is_written = match state.dual_source {
+                true => location == 0 && outputs.colors & 0b11 != 0,
+                false => outputs.colors >> location & 1 != 0,
+            };
             if !is_written || color.write_mask == 0 {
                 *color = ColorTarget::default();
             }

@@ -15,6 +15,10 @@ pub struct ImageFields {
     pub last_level: Field,
     pub base_layer: Field,
     pub last_layer: Field,
+    /// Whether a plain 2D image has its pitch in place of the last layer.
+    pub has_pitch_for_layers: bool,
+    /// It is 1 in a view of some slices of a 3D image, which the layers then count.
+    pub is_sliced: Option<Field>,
 }
 
 pub struct Conventions {
@@ -33,6 +37,8 @@ pub struct Conventions {
     pub lds_unit: u32,
     /// Whether a load needs `dlc` besides `glc` in order to miss L1.
     pub needs_dlc_to_miss: bool,
+    /// Whether a store needs `glc` for the whole device to see it.
+    pub needs_glc_to_publish: bool,
     /// Whether RSRC1 has the `DX10_CLAMP` and `MEM_ORDERED` bits to set.
     pub has_clamp_mode: bool,
     pub has_memory_order: bool,
@@ -49,10 +55,13 @@ const GFX6: Conventions = Conventions {
         last_level: Field(112, 4),
         base_layer: Field(160, 13),
         last_layer: Field(173, 13),
+        has_pitch_for_layers: false,
+        is_sliced: None,
     },
     wave_index: Field(6, 6),
     lds_unit: 256,
     needs_dlc_to_miss: false,
+    needs_glc_to_publish: true,
     has_clamp_mode: true,
     has_memory_order: false,
 };
@@ -73,6 +82,7 @@ const GFX10: Conventions = Conventions {
     image: ImageFields {
         sides: [Field(62, 14), Field(78, 14), Field(128, 13)],
         base_layer: Field(144, 13),
+        is_sliced: Some(Field(160, 4)),
         ..GFX9.image
     },
     needs_dlc_to_miss: true,
@@ -80,9 +90,11 @@ const GFX10: Conventions = Conventions {
     ..GFX9
 };
 
-const GFX10_3: Conventions = Conventions { wave_index: Field(20, 5), ..GFX10 };
+const GFX10_3: Conventions =
+    Conventions { wave_index: Field(20, 5), image: ImageFields { has_pitch_for_layers: true, ..GFX10.image }, ..GFX10 };
 
-const GFX11: Conventions = Conventions { raw_buffer: 0x3001_6fac, needs_dlc_to_miss: false, ..GFX10_3 };
+const GFX11: Conventions =
+    Conventions { raw_buffer: 0x3001_6fac, needs_dlc_to_miss: false, needs_glc_to_publish: false, ..GFX10_3 };
 
 const GFX12: Conventions = Conventions {
     image: ImageFields {
@@ -91,6 +103,8 @@ const GFX12: Conventions = Conventions {
         last_level: Field(111, 5),
         base_layer: Field(144, 14),
         last_layer: Field(128, 14),
+        has_pitch_for_layers: true,
+        is_sliced: Some(Field(164, 1)),
     },
     wave_index: Field(25, 5),
     has_clamp_mode: false,

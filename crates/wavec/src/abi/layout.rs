@@ -1,7 +1,8 @@
 //! Where descriptors lie in their sets.
 
-use crate::hir::Binding;
+use crate::hir::{Binding, DescriptorPart};
 use crate::{Error, ErrorKind};
+use wavec_isa::{Chip, Features};
 
 const MAX_SET_BYTES: u32 = 1 << 30;
 
@@ -52,15 +53,17 @@ pub struct BindingLayout {
     pub stride: u32,
 }
 
-/// Where the sampler lies in a combined image sampler.
-const COMBINED_SAMPLER_OFFSET: u32 = 48;
+const IMAGE_BYTES: u32 = 32;
+const SAMPLER_BYTES: u32 = 16;
 
 impl DescriptorKind {
     /// The bytes of one descriptor in RADV's layout.
-    fn stride(self) -> u32 {
+    fn stride(self, chip: &Chip) -> u32 {
+        let sampled = if chip.supports(Features::FMASK) { 2 * IMAGE_BYTES } else { IMAGE_BYTES };
         match self {
-            Self::CombinedImageSampler => 64,
-            _ if self.is_image() => 32,
+            Self::CombinedImageSampler => sampled + IMAGE_BYTES,
+            Self::SampledImage | Self::InputAttachment => sampled,
+            Self::StorageImage => IMAGE_BYTES,
             _ => 16,
         }
     }
@@ -68,14 +71,15 @@ impl DescriptorKind {
 
 impl Layout {
     /// RADV's layout of these bindings: in each set the images, then the rest, each in binding order.
-    pub(crate) fn infer(bindings: &[Binding]) -> Result<Self, Error> {
+    pub(crate) fn infer(chip: &Chip, bindings: &[Binding]) -> Result<Self, Error> {
         let mut placed = Vec::with_capacity(bindings.len());
         for set in bindings.chunk_by(|a, b| a.set == b.set) {
             let mut end = 0u32;
             for images in [true, false] {
                 for &Binding { set, binding, kind, count } in set.iter().filter(|b| b.kind.is_image() == images) {
-                    placed.push(BindingLayout { set, binding, kind, count, offset: end, stride: kind.stride() });
-                    end = end.saturating_add(count.saturating_mul(kind.stride()));
+                    let stride = kind.stride(chip);
+                    placed.push(BindingLayout { set, binding, kind, count, offset: end, stride });
+                    end = end.saturating_add(count.saturating_mul(stride));
                     if end > MAX_SET_BYTES {
                         return Err(Error::new(ErrorKind::Limit, format_args!("descriptor set {set} is over 1 GiB")));
                     }
@@ -87,7 +91,7 @@ impl Layout {
     }
 
     /// Where a binding of the module lies.
-    pub(crate) fn find(&self, wanted: &Binding) -> Result<&BindingLayout, Error> {
+    pub(crate) fn find(&self, chip: &Chip, wanted: &Binding) -> Result<&BindingLayout, Error> {
         let Binding { set, binding, kind, .. } = *wanted;
         let refuse = |why: &str| Error::new(ErrorKind::Options, format_args!("set {set}, binding {binding} {why}"));
         let found = self.bindings.iter().find(|found| (found.set, found.binding) == (set, binding));
@@ -100,14 +104,21 @@ impl Layout {
         if !(found.offset | found.stride).is_multiple_of(16) {
             return Err(refuse("has an offset or a stride that is not a multiple of 16"));
         }
+        let bytes = found.kind.stride(chip);
+        if found.stride < bytes {
+            return Err(refuse(&format!("has a stride below the {bytes} bytes of its descriptors on {}", chip.name)));
+        }
         Ok(found)
     }
 }
 
 impl BindingLayout {
-    /// The offset of the first element's descriptor, or of its sampler.
-    pub(crate) fn offset_of(&self, sampler: bool) -> u32 {
-        let is_combined = sampler && self.kind == DescriptorKind::CombinedImageSampler;
-        self.offset.wrapping_add(if is_combined { COMBINED_SAMPLER_OFFSET } else { 0 })
+    /// The offset of this part of the first element.
+    pub(crate) fn offset_of(&self, chip: &Chip, part: DescriptorPart) -> u32 {
+        self.offset.wrapping_add(match part {
+            DescriptorPart::Resource => 0,
+            DescriptorPart::Sampler => self.kind.stride(chip) - SAMPLER_BYTES,
+            DescriptorPart::SampleMap => IMAGE_BYTES,
+        })
     }
 }

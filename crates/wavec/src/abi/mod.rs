@@ -21,7 +21,7 @@ pub use fragment::{ExportRegisters, FragmentLaunch, PixelRegisters};
 pub(crate) use generations::{Conventions, Field};
 pub use layout::{BindingLayout, DescriptorKind, Layout};
 pub use registers::ComputeLaunch;
-pub(crate) use registers::{Resources, rsrc1_with_room};
+pub(crate) use registers::{Resources, rsrc1_with_room, shared_vgprs};
 pub(crate) use scratch::ScratchArguments;
 pub(crate) use stages::{FetchLayout, StageConventions, VertexSystem};
 pub use state::*;

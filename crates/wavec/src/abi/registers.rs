@@ -3,8 +3,8 @@
 
 use super::{Arguments, Conventions, KernelArgument};
 use crate::RegisterUse;
-use crate::hir::{FloatMode, Interface};
-use wavec_isa::{Chip, Features, Op, WaveSize};
+use crate::hir::{FloatMode, Interface, Stage};
+use wavec_isa::{Chip, Errata, Features, Op, WaveSize};
 
 /// Three workgroup ids, the wave's index and its scratch offset.
 const MAX_SYSTEM_SGPRS: u16 = 5;
@@ -29,6 +29,9 @@ pub struct ComputeLaunch {
     pub rsrc: [u32; 3],
     /// The LDS of a workgroup, in bytes.
     pub lds_size: u32,
+    /// Whether no other queue may run compute shaders meanwhile. GFX6, Bonaire and Kabini can hang otherwise, if a
+    /// workgroup has over 256 invocations.
+    pub must_run_alone: bool,
     /// The kernel argument segment, in order, under [`Abi::Hsa`](super::Abi::Hsa).
     pub kernel_arguments: Vec<KernelArgument>,
 }
@@ -42,6 +45,14 @@ pub struct Resources<'a> {
     pub float_mode: FloatMode,
     pub registers: RegisterUse,
     pub uses_scratch: bool,
+}
+
+/// The shared VGPRs through which the halves of a wave64 can trade values, where no instruction does that. They come in
+/// twice the granule, and their numbers follow all others, so only a compute shader in one piece has them.
+pub fn shared_vgprs(chip: &Chip, wave: WaveSize, interface: &Interface) -> u16 {
+    let has_halves = wave == WaveSize::W64 && chip.supports(Features::WAVE32) && !chip.has(Op::v_permlane64_b32);
+    let is_whole = interface.stage == Stage::Compute && interface.ray_stage.is_none();
+    if has_halves && is_whole { 2 * chip.vgpr_granule_of(wave) } else { 0 }
 }
 
 /// A register with a bit at each place whose condition holds.
@@ -100,9 +111,11 @@ impl Resources<'_> {
             rsrc: [
                 rsrc1 | self.memory_order(MEM_ORDERED_COMPUTE),
                 rsrc2 | system_sgprs | arguments.last_local_id << 11 | lds << 15,
-                self.registers.shares_vgprs.into(),
+                u32::from(self.registers.shared_vgprs) / 8,
             ],
             lds_size: interface.shared_bytes,
+            must_run_alone: self.chip.errata.contains(Errata::LARGE_WORKGROUP)
+                && interface.workgroup_size.iter().product::<u32>() > 256,
             kernel_arguments: arguments.kernel_arguments.clone(),
         }
     }

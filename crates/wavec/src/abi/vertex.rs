@@ -54,6 +54,7 @@ pub struct VertexRegisters {
     pub spi_shader_pgm_rsrc2: u32,
     pub vgt_shader_stages_en: u32,
     pub vgt_primitiveid_en: u32,
+    pub vgt_gs_mode: u32,
     pub vgt_reuse_off: u32,
     pub ge_cntl: u32,
     pub ge_max_output_per_subgroup: u32,
@@ -160,6 +161,8 @@ impl VertexLinkage {
             spi_shader_pgm_rsrc2: rsrc[1],
             vgt_shader_stages_en: conventions.stages_enabled | flags([(resources.wave == WaveSize::W32, 23)]),
             vgt_primitiveid_en: self.passes_primitive_id().into(),
+            // `GS_SCENARIO_A`, in which each primitive gets a provoking vertex of its own.
+            vgt_gs_mode: self.passes_primitive_id().into(),
             vgt_reuse_off: (self.has_viewport && !conventions.packs_viewport).into(),
             spi_vs_out_config: self.varyings.count_ones().saturating_sub(1) << 1
                 | flags([(self.varyings == 0 && conventions.can_omit_varyings, 7)]),

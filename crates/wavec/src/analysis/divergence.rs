@@ -6,7 +6,7 @@
 use super::{Facts, Traits};
 use crate::Options;
 use crate::hir::{Access, Attribute, Class, Function, Input, Node, Op, Relation, Scan, ScanKind, Space, Type, Value};
-use wavec_isa::{Chip, Features, Op as Machine, Operand};
+use wavec_isa::{Chip, Errata, Features, Op as Machine, Operand};
 
 /// After this many sweeps of a loop nest its phis are taken to be divergent, to bound the time.
 const MAX_SWEEPS: u32 = 6;
@@ -176,7 +176,10 @@ impl Facts {
         // The scalar cache does not see vector stores, and its addresses ignore their low two bits.
         let is_constant = memory.access.contains(Access::READ_ONLY) || !self.writes_memory;
         let is_in_one_word = memory.align >= 4 && node.imm % 4 + u32::from(memory.bytes) <= 4;
-        let may_fault = memory.space == Space::Buffer && options.robust_access && !options.may_overread_buffers();
+        let may_fault = options.chip.errata.contains(Errata::SMEM_OUT_OF_BOUNDS)
+            && memory.space == Space::Buffer
+            && options.abi.checks_bounds()
+            && (options.robust_access || node.args[1] != Value::ZERO);
         if memory.space != Space::Shared && is_constant && is_in_one_word && !may_fault {
             SCALAR
         } else {

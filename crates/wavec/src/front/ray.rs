@@ -5,7 +5,7 @@ use super::memory::{Pointer, Root};
 use super::types::{Scalar, TypeId};
 use super::values::Entry;
 use super::{Result, Translator};
-use crate::hir::{Access, Space, Type, Value};
+use crate::hir::{Access, DescriptorPart, Space, Type, Value};
 use crate::ray::{self, Hit, Property, Ray, RayStage, Record, Register, Verdict};
 use spirv::{BuiltIn, ExecutionModel, Op, StorageClass};
 use std::ops::RangeInclusive;
@@ -154,7 +154,7 @@ impl Translator<'_> {
     /// The address in the descriptor of an acceleration structure.
     pub(super) fn load_acceleration_structure(&mut self, pointer: &Pointer) -> Result<Entry> {
         let words = self.with_elements([pointer], |this, [element]| {
-            let descriptor = this.descriptor(pointer, element, false, Type::B128)?;
+            let descriptor = this.descriptor(pointer, element, DescriptorPart::Resource, Type::B128)?;
             Ok([0, 1].map(|word| this.builder.extract(descriptor, word)))
         })?;
         let address = self.builder.vector(&words);

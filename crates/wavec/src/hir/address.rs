@@ -1,6 +1,8 @@
 //! Builds memory and image accesses: splits constants off offsets, and numbers reads.
 
-use super::{Access, AtomicOp, Barrier, Builder, ImageOp, MemoryOp, Node, Op, Space, Type, Value};
+use super::{
+    Access, AtomicOp, Barrier, Builder, Descriptor, DescriptorPart, ImageOp, MemoryOp, Node, Op, Space, Type, Value,
+};
 use smallvec::{SmallVec, smallvec};
 
 /// How far below an offset's root constants are looked for.
@@ -87,11 +89,10 @@ impl Epochs {
 }
 
 impl Builder {
-    /// The descriptor of an element of `Interface::bindings[binding]`, or its sampler.
-    pub fn descriptor(&mut self, binding: usize, element: Value, sampler: bool) -> Value {
-        let is_image = !sampler && self.function.interface.bindings[binding].kind.is_image();
-        let ty = if is_image { Type::B256 } else { Type::B128 };
-        let imm = (binding as u32) << 1 | u32::from(sampler);
+    /// A descriptor of an element of `Interface::bindings[binding]`.
+    pub fn descriptor(&mut self, binding: usize, element: Value, part: DescriptorPart) -> Value {
+        let is_image = part != DescriptorPart::Sampler && self.function.interface.bindings[binding].kind.is_image();
+        let (ty, imm) = (if is_image { Type::B256 } else { Type::B128 }, Descriptor { binding, part }.pack());
         self.intern(Node::new(Op::Descriptor, ty, [element, Value::UNDEF, Value::UNDEF], imm))
     }
 

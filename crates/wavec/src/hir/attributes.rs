@@ -131,6 +131,17 @@ indexed! {
 }
 
 indexed! {
+    /// Which of a binding's descriptors is meant.
+    DescriptorPart {
+        /// That of the buffer or the image.
+        Resource,
+        Sampler,
+        /// FMASK, an image that says in which of a multisampled texel's slots each sample is.
+        SampleMap,
+    }
+}
+
+indexed! {
     /// Which lanes contribute to a lane's result.
     ScanKind {
         Reduce,
@@ -300,6 +311,28 @@ impl ImageOp {
         let [kind, dim, flags, detail] = imm.to_le_bytes();
         let dim = [D1, D2, D3, Cube, D1Array, D2Array, D2Msaa, D2MsaaArray][usize::from(dim)];
         Self { kind: ImageKind::ALL[usize::from(kind)], dim, flags: ImageFlags::from_bits_retain(flags), detail }
+    }
+}
+
+/// The `imm` of a `Descriptor`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Descriptor {
+    /// An index of `Interface::bindings`.
+    pub binding: usize,
+    pub part: DescriptorPart,
+}
+
+impl Descriptor {
+    pub const MAX_BINDING: u32 = u32::MAX >> 2;
+
+    #[inline]
+    pub fn pack(self) -> u32 {
+        (self.binding as u32) << 2 | self.part as u32
+    }
+
+    #[inline]
+    pub fn unpack(imm: u32) -> Self {
+        Self { binding: imm as usize >> 2, part: DescriptorPart::ALL[imm as usize & 3] }
     }
 }
 

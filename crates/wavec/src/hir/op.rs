@@ -223,8 +223,8 @@ operations! {
     /// `(packed halves, packed halves, B32 float sum)`.
     Dot2 "dot2" Pure 3;
 
-    /// The descriptor of element `args[0]`, which must be uniform, of the binding
-    /// `Interface::bindings[imm >> 1]`: its sampler if `imm & 1`. `B256` for images, else `B128`.
+    /// The descriptor of element `args[0]`, which must be uniform, as the
+    /// [`Descriptor`](super::Descriptor) in `imm` says. `B256` for images, else `B128`.
     Descriptor "descriptor" Pure 1;
     /// `(base, offset)` plus `imm` bytes: a `B32`, zero-extended from the access's size.
     Load "load" Read 2;

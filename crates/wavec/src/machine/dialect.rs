@@ -8,7 +8,7 @@ use super::{Block, Code};
 use crate::RegisterUse;
 use crate::abi::{Conventions, ScratchArguments};
 use wavec_isa::Op::*;
-use wavec_isa::{Chip, Dpp, Features, Fields, Format, Inst, Memory, Modifiers, Op, Operand};
+use wavec_isa::{Chip, Dpp, Features, Fields, Format, Inst, Memory, Modifiers, Op, Operand, WaveSize};
 
 /// Each scratch instruction, and the buffer instruction that does the same.
 const SCRATCH_AS_BUFFER: [(Op, Op); 6] = [
@@ -24,8 +24,6 @@ const SCRATCH_AS_BUFFER: [(Op, Op); 6] = [
 const FLAT_SCRATCH_REGISTERS: [u32; 2] = [31 << 11 | 20, 31 << 11 | 21];
 const SWIZZLE_ENABLE_BIT: i32 = 31;
 const GCN_LANES: i32 = 64;
-/// A wave64's shared VGPRs are numbered from the next multiple of this.
-const WAVE64_VGPR_UNIT: u16 = 4;
 
 /// The pass's buffer, which is reused.
 #[derive(Default)]
@@ -50,7 +48,8 @@ impl Dialect {
         registers: &mut RegisterUse,
     ) {
         let is_foreign = |inst: &Inst| !chip.has(inst.op) || lacks_room_for_literal(chip, inst);
-        if chip.supports(Features::TRUE16) || (scratch.is_none() && !code.insts.iter().any(is_foreign)) {
+        // The allocator speaks as the chips with this instruction do.
+        if chip.has(v_permlane64_b32) || (scratch.is_none() && !code.insts.iter().any(is_foreign)) {
             return;
         }
         std::mem::swap(&mut self.original, &mut code.insts);
@@ -145,9 +144,10 @@ impl Rewriter<'_> {
     /// Both halves of a wave64 see the same lanes of a shared VGPR. All lanes are active.
     fn exchange_halves(&mut self, result: Operand, source: Operand) {
         const SAME_LANE: u16 = 0b11_10_01_00;
-        let [low, high] =
-            [0, 1].map(|index| Operand::vgpr(self.registers.vgprs.next_multiple_of(WAVE64_VGPR_UNIT) + index, 1));
-        self.registers.shares_vgprs = true;
+        let granule = self.chip.vgpr_granule_of(WaveSize::W64);
+        (self.registers.vgprs, self.registers.shared_vgprs) =
+            (self.registers.vgprs.next_multiple_of(granule), 2 * granule);
+        let [low, high] = [0, 1].map(|index| Operand::vgpr(self.registers.vgprs + index, 1));
         for (to, from, rows) in
             [(low, source, 0b0011), (high, source, 0b1100), (result, high, 0b0011), (result, low, 0b1100)]
         {

@@ -2,9 +2,9 @@
 
 use super::Compiler;
 use crate::abi::Layout;
-use crate::hir::{Binding, Function, Op};
+use crate::hir::{Binding, Descriptor, Function, Op};
 use crate::ray::{self, Linker, RayPipeline, RayProgram, RayStage, Stack};
-use crate::{Error, ErrorKind, Options, Shader};
+use crate::{Chip, Error, ErrorKind, Options, Shader};
 
 /// Bytes per lane. `COMPUTE_TMPRING_SIZE` cannot describe much more.
 const MAX_STACK_BYTES: u64 = 1 << 17;
@@ -39,13 +39,13 @@ fn check_groups(pipeline: &RayPipeline, shaders: &[Function]) -> Result<(), Erro
 fn declared_bindings(shader: &Function) -> impl Iterator<Item = (Binding, bool)> {
     let mut is_used = vec![false; shader.interface.bindings.len()];
     for descriptor in shader.nodes.iter().filter(|node| node.op == Op::Descriptor) {
-        is_used[descriptor.imm as usize >> 1] = true;
+        is_used[Descriptor::unpack(descriptor.imm).binding] = true;
     }
     shader.interface.bindings.iter().copied().zip(is_used)
 }
 
 /// The layout of all the shaders' bindings. Where they disagree on a kind, one that is used counts.
-fn shared_layout(shaders: &[Function]) -> Result<Layout, Error> {
+fn shared_layout(chip: &Chip, shaders: &[Function]) -> Result<Layout, Error> {
     let mut declared: Vec<_> = shaders.iter().flat_map(declared_bindings).collect();
     declared.sort_by_key(|&(binding, is_used)| (binding.set, binding.binding, !is_used));
     let mut bindings: Vec<_> = declared.into_iter().map(|(binding, _)| binding).collect();
@@ -56,7 +56,7 @@ fn shared_layout(shaders: &[Function]) -> Result<Layout, Error> {
         }
         is_same
     });
-    Layout::infer(&bindings)
+    Layout::infer(chip, &bindings)
 }
 
 impl Compiler {
@@ -81,7 +81,7 @@ impl Compiler {
                 "the shaders of a pipeline differ in rounding or denormal modes",
             ));
         }
-        options.layout = Some(options.layout.map_or_else(|| shared_layout(&shaders), Ok)?);
+        options.layout = Some(options.layout.map_or_else(|| shared_layout(options.chip, &shaders), Ok)?);
 
         let (mut linker, mut stack) = (Linker::default(), Stack::default());
         self.start_function(&options, 0);

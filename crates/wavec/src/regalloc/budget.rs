@@ -1,9 +1,10 @@
 //! How many registers a shader may use: the occupancy goal, and the limits beyond which it spills.
 
-use crate::hir::{Interface, Stage};
+use crate::abi::shared_vgprs;
+use crate::hir::Interface;
 use crate::mir::Pressure;
 use crate::options::Options;
-use wavec_isa::{Chip, Features, Op, WaveSize};
+use wavec_isa::{Chip, Op, WaveSize};
 
 /// What the workgroups of a compute unit share, even where one may have only half.
 const LDS_PER_CU: u32 = 64 << 10;
@@ -15,8 +16,6 @@ pub const RESERVED_SGPRS: u16 = 3;
 const SCRATCH_DESCRIPTOR_SGPRS: u16 = 4;
 /// Loads may be moved up with this many SGPRs live, even if that costs a wave.
 const SCHEDULING_SGPRS: u16 = 64;
-/// Where the halves of a wave64 trade values through shared VGPRs, those count too.
-const SHARED_VGPRS: u16 = 8;
 /// Left free under the goal, so that tuples find room without moves.
 const SLACK: u32 = 2;
 
@@ -46,9 +45,7 @@ impl Budget {
         let groups = LDS_PER_CU / interface.shared_bytes.next_multiple_of(chip.lds_granule).max(1);
         let per_simd =
             |waves: u32| waves.div_ceil(chip.simds_per_compute_unit.into()).min(chip.max_waves_per_simd.into()) as u8;
-        let may_share = *wave == WaveSize::W64 && chip.supports(Features::WAVE32) && !chip.has(Op::v_permlane64_b32);
-        let shared = if may_share && interface.stage == Stage::Compute { SHARED_VGPRS } else { 0 };
-        let launchable_vgprs = chip.max_vgprs(*wave, per_simd(group_waves)) - shared;
+        let launchable_vgprs = chip.max_vgprs(*wave, per_simd(group_waves)) - shared_vgprs(chip, *wave, interface);
         let sgprs = chip.max_sgprs(per_simd(group_waves), chip.has(Op::scratch_load_b32));
         let sgprs = if chip.has(Op::scratch_load_b32) { sgprs } else { sgprs / 4 * 4 - SCRATCH_DESCRIPTOR_SGPRS };
         let spare_sgpr = sgprs - RESERVED_SGPRS;

@@ -335,7 +335,7 @@ impl Allocation<'_> {
             }
         }
         let [spilled_sgprs, spilled_vgprs] = self.spills.slots.counts();
-        RegisterUse { vgprs: ordinary + linear, sgprs, spilled_vgprs, spilled_sgprs, shares_vgprs: false }
+        RegisterUse { vgprs: ordinary + linear, sgprs, spilled_vgprs, spilled_sgprs, shared_vgprs: 0 }
     }
 
     /// Where SGPRs limit occupancy, moves the allocator's own down to the `ordinary` ones. Gives the count of all.

@@ -5,7 +5,7 @@ use super::emit::int;
 use super::merge::fixed_descriptor;
 use super::tuple::padded;
 use crate::abi::{Conventions, DescriptorPlace, Field, KernelArgumentKind, StageConventions, UserSgpr};
-use crate::hir::{self, Attribute, Input, Node, Stage, TABLE_SYMBOL, Value};
+use crate::hir::{self, Attribute, Descriptor, Input, Node, Stage, TABLE_SYMBOL, Value};
 use crate::mir::{Argument, Class, Opcode, Operand};
 use smallvec::SmallVec;
 use wavec_isa::{self as isa, Features, Op};
@@ -56,10 +56,11 @@ impl Selection<'_> {
         if !self.hir.interface.table.is_empty() {
             self.entry.table = self.code_address(TABLE_SYMBOL);
         }
+        // Later, the exact mask could get a gap in a load's result, and would have to wait for it.
+        self.enter_quads();
         for group in 0..self.plan.entry_groups {
             self.issue_load(group);
         }
-        self.enter_quads();
         self.number_lanes();
         for &attribute in &self.facts.entry_attributes {
             let value = self.load_vertex_value(Attribute::unpack(attribute));
@@ -230,10 +231,11 @@ impl Selection<'_> {
             let group = self.loaded_group(value);
             return group.result.slice((group.position_of(offset) / 4) as u8, node.ty.words());
         }
-        match self.arguments.places[(node.imm >> 1) as usize] {
+        let Descriptor { binding, part } = Descriptor::unpack(node.imm);
+        match self.arguments.places[binding] {
             DescriptorPlace::Set { set, offsets, stride } => {
                 let base = self.set_address(set);
-                self.load_element(base, node.args[0], offsets[(node.imm & 1) as usize], stride, node.ty.words())
+                self.load_element(base, node.args[0], offsets[part as usize], stride, node.ty.words())
             }
             DescriptorPlace::Kernel { pointers, .. } => {
                 let pointer = self.load_element(self.entry.push_base, node.args[0], pointers, 8, 2);
@@ -264,7 +266,7 @@ impl Selection<'_> {
     /// would drop a word that the buffer ends in, and narrow loads read whole words.
     pub(super) fn kernel_buffer_size(&mut self, descriptor: Value) -> Option<Operand> {
         let node = Some(&self.hir[descriptor]).filter(|node| node.op == hir::Op::Descriptor)?;
-        let DescriptorPlace::Kernel { sizes, .. } = self.arguments.places[(node.imm >> 1) as usize] else {
+        let DescriptorPlace::Kernel { sizes, .. } = self.arguments.places[Descriptor::unpack(node.imm).binding] else {
             return None;
         };
         Some(self.load_element(self.entry.push_base, node.args[0], sizes?, 4, 1))

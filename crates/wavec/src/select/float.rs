@@ -215,9 +215,12 @@ impl Selection<'_> {
 
     /// A multiply-add that rounds twice and flushes denormals is the faster or the shorter one on GCN.
     fn multiply_add_opcode(&self, ty: Type, flags: FloatFlags) -> isa::Op {
-        let may_round_twice =
-            ty == Type::B32 && !flags.contains(FloatFlags::PRECISE) && !self.hir.interface.float_mode.keep_denormals_32;
+        let may_round_twice = ty == Type::B32 && !flags.contains(FloatFlags::PRECISE) && !self.keeps_denormals();
         if may_round_twice && !self.chip.has(v_fmaak_f32) { v_mad_f32 } else { float_opcode(Op::Fma, ty) }
+    }
+
+    fn keeps_denormals(&self) -> bool {
+        self.hir.interface.float_mode.keep_denormals_32
     }
 
     fn as_terms(&self, node: &Node) -> Option<MultiplyAdd> {
@@ -242,10 +245,11 @@ impl Selection<'_> {
             Op::Fma => return MultiplyAdd { a, b: Some(b), c: Some(self.signed(node.args[2])) },
             _ => {}
         }
+        let is_slow = self.keeps_denormals() && node.ty == Type::B32 && !self.chip.supports(Features::FAST_FMA);
         let may_fuse = |node: &Node| !node.float_flags().contains(FloatFlags::PRECISE);
         let product = |term: Signed| {
             self.fusable(term.value, Op::FMul)
-                .filter(|inner| may_fuse(inner) && may_fuse(node) && self.is_vector(term.value))
+                .filter(|inner| !is_slow && may_fuse(inner) && may_fuse(node) && self.is_vector(term.value))
         };
         let (term, product, addend) = match (product(a), product(b)) {
             (Some(product), Some(_)) if self.facts.uses(a.value) < self.facts.uses(b.value) => (a, product, b),

@@ -1,8 +1,9 @@
 //! Images, samplers and texel buffers.
 
 use super::Selection;
+use super::caches::cache_policy;
 use super::emit::int;
-use super::memory::{Place, cache_policy, load_flags};
+use super::memory::{Place, load_flags};
 use super::memory_opcodes::Path;
 use super::tuple::Words;
 use crate::analysis::has_implicit_level;
@@ -75,15 +76,13 @@ impl Selection<'_> {
         let &[resource, sampler, data, ref address @ ..] = self.hir.args(node) else { return Operand::NONE };
         let (image, access) = (ImageOp::unpack(node.imm), Access::from_bits_retain(node.flags));
         let is_write = matches!(image.kind, ImageKind::Store | ImageKind::Atomic);
-        let cache = cache_policy(
-            self.chip,
-            access,
-            match image.kind {
-                ImageKind::Store => hir::Op::Store,
-                ImageKind::Atomic => hir::Op::Atomic,
-                _ => hir::Op::Load,
-            },
-        );
+        let op = match image.kind {
+            ImageKind::Store => hir::Op::Store,
+            ImageKind::Atomic => hir::Op::Atomic,
+            _ => hir::Op::Load,
+        };
+        // Any texel may be of less than a word.
+        let cache = cache_policy(self.chip, access, op, true);
         let resource = self.in_class(resource, Class::Sgpr);
         // A volatile read may have no use at all.
         let used = (self.facts.used_words(value) & 15).max(1);
@@ -100,10 +99,7 @@ impl Selection<'_> {
         let mut written = 0;
         let data = match is_write.then(|| self.words(data)) {
             Some(words) if image.kind == ImageKind::Store => {
-                // The channels that a store leaves out become zero.
-                let is_needed =
-                    |channel: &usize| !words[*channel].is_none() && words[*channel].as_constant() != Some(0);
-                written = (0..words.len()).filter(is_needed).map(|channel| 1 << channel).sum::<u8>().max(1);
+                written = self.channels_to_store(&words);
                 let kept: Words = (0..words.len())
                     .filter(|channel| written >> channel & 1 != 0)
                     .map(|channel| words[channel])
@@ -148,6 +144,17 @@ impl Selection<'_> {
             let result = self.program.new_temps(Class::Vgpr, channels);
             self.emit_load(opcode(image), result, &sources, fields, load_flags(access))
         }
+    }
+
+    /// The mask of those that the hardware would not fill in rightly by itself.
+    fn channels_to_store(&self, words: &[Operand]) -> u8 {
+        let first = words.iter().position(|word| !word.is_none()).unwrap_or(0);
+        let is_implied = |channel: usize| match self.chip.supports(Features::STORE_REPEATS_FIRST_CHANNEL) {
+            true => channel > first && words[channel] == words[first],
+            false => words[channel].as_constant() == Some(0),
+        };
+        let needed = (0..words.len()).filter(|&channel| !words[channel].is_none() && !is_implied(channel));
+        needed.map(|channel| 1 << channel).sum::<u8>().max(1)
     }
 
     fn texel_buffer(&mut self, value: Value, image: ImageOp, mut place: Place, data: Value, used: u8) -> Operand {

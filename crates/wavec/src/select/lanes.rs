@@ -2,7 +2,7 @@
 
 use super::Selection;
 use super::emit::{MaskOp, int};
-use crate::hir::Stage;
+use crate::abi::shared_vgprs;
 use crate::mir::{Class, Flags, Opcode, Operand};
 use wavec_isa::Op::*;
 use wavec_isa::{self as isa, Dpp, Features, Fields, Memory, Modifiers};
@@ -95,10 +95,7 @@ impl Selection<'_> {
 
     /// In whole-wave mode, a linear VGPR in which the halves of a wave64 have traded places.
     pub(super) fn exchange_halves(&mut self, data: Operand) -> Operand {
-        // Shared VGPRs stand in for the instruction, but their numbers depend on all parts of a shader.
-        let is_one_part = self.hir.interface.stage == Stage::Compute && self.hir.interface.ray_stage.is_none();
-        let can_share = is_one_part && self.chip.supports(Features::WAVE32);
-        if !self.chip.has(v_permlane64_b32) && !can_share {
+        if !self.chip.has(v_permlane64_b32) && shared_vgprs(self.chip, self.wave, &self.hir.interface) == 0 {
             return self.lane_by_lane(data, |_, lane| Operand::constant(lane ^ 32));
         }
         let result = self.program.new_temps(Class::Linear, 1);

@@ -1,33 +1,16 @@
-//! Loads, stores, atomics and barriers on buffers, global memory, LDS and scratch.
+//! Loads, stores and atomics on buffers, global memory, LDS and scratch.
 
 use super::Selection;
+use super::caches::cache_policy;
 use super::emit::int;
 use super::memory_opcodes::{ATOMICS, LOADS, Path, STORES, TWO_ADDRESS_OPS, size_index};
 use super::merge::{Group, fixed_descriptor};
 use super::tuple::{Bits, Words, padded};
-use crate::abi::Conventions;
-use crate::hir::{self, Access, AtomicOp, Barrier, Node, Space, Type, Value};
-use crate::machine::{Accesses, wait_for};
+use crate::hir::{self, Access, AtomicOp, Node, Space, Type, Value};
 use crate::mir::{Class, Flags, Operand};
 use smallvec::SmallVec;
 use wavec_isa::Op::{self, *};
-use wavec_isa::{Cache, Chip, Errata, Features, Fields, Memory, Scope};
-
-/// Stores always write through to L2, which all workgroups share; a coherent load must miss the caches
-/// before it. Where instructions name a scope instead, a store must name it too.
-pub fn cache_policy(chip: &Chip, access: Access, op: hir::Op) -> Cache {
-    let is_coherent = access.intersects(Access::COHERENT | Access::VOLATILE);
-    let is_streaming = access.contains(Access::STREAMING);
-    if chip.supports(Features::CACHE_SCOPES) {
-        let scope = if is_coherent || op == hir::Op::Atomic { Scope::Device } else { Scope::ComputeUnit };
-        return Cache::scoped(scope, (is_streaming && op != hir::Op::Atomic).into());
-    }
-    let (mut cache, misses) = (Cache::empty(), is_coherent && op == hir::Op::Load);
-    cache.set(Cache::GLC, misses);
-    cache.set(Cache::DLC, misses && Conventions::of(chip).needs_dlc_to_miss);
-    cache.set(Cache::SLC, is_streaming);
-    cache
-}
+use wavec_isa::{Cache, Errata, Features, Fields, Memory};
 
 /// What the scheduler may do with a load.
 pub fn load_flags(access: Access) -> Flags {
@@ -154,7 +137,7 @@ impl<'a> Selection<'a> {
                 let (address, constant) = self.lds_address(offset, constant, may_wrap, |constant| constant <= max);
                 return Place::new(Path::Lds, &[address], constant);
             }
-            Space::Scratch => return self.scratch_place(offset, constant, memory.align),
+            Space::Scratch => self.scratch_place(offset, constant, memory.align),
             Space::Buffer => {
                 let descriptor = self.in_class(base, Class::Sgpr);
                 self.buffer_place(descriptor, offset, constant, may_wrap)
@@ -168,7 +151,7 @@ impl<'a> Selection<'a> {
                 self.based_place(base, offset, constant.wrapping_add(skipped))
             }
         };
-        place.fields.cache = cache_policy(self.chip, memory.access, node.op);
+        place.fields.cache = cache_policy(self.chip, memory.access, node.op, memory.bytes < 4);
         place
     }
 
@@ -429,46 +412,5 @@ impl<'a> Selection<'a> {
         (inst.fields, inst.flags) = (fields, Flags::UPDATES);
         self.exclude_helpers();
         result
-    }
-
-    /// A wave's accesses keep their order, and a workgroup shares its L0 cache. So only a scope of
-    /// several waves needs waits, and only one of several workgroups needs to invalidate caches.
-    pub(super) fn barrier(&mut self, barrier: Barrier) {
-        let has_several_waves = self.hir.interface.workgroup_size.iter().product::<u32>() > self.wave.lanes();
-        let is_device = barrier.contains(Barrier::DEVICE | Barrier::GLOBAL);
-        let is_workgroup = has_several_waves && barrier.intersects(Barrier::WORKGROUP | Barrier::DEVICE);
-        let meets = has_several_waves && barrier.contains(Barrier::EXECUTION);
-        self.scc = None;
-        let mut awaited = Accesses::empty();
-        awaited.set(Accesses::LDS_AND_SCALAR, meets || (is_workgroup && barrier.contains(Barrier::SHARED)));
-        awaited
-            .set(Accesses::LOADS | Accesses::STORES, is_device || (is_workgroup && barrier.contains(Barrier::GLOBAL)));
-        for wait in wait_for(awaited) {
-            let sources = [Operand::fixed(wait.src[0])];
-            self.emit(wait.op, &[], &sources[..usize::from(!wait.src[0].is_none())]).imm = wait.literal;
-        }
-        if meets {
-            self.meet();
-        }
-        if is_device && barrier.contains(Barrier::ACQUIRE) {
-            for op in [buffer_wbinvl1, buffer_gl1_inv, buffer_gl0_inv].into_iter().filter(|&op| self.chip.has(op)) {
-                self.emit(op, &[], &[]);
-            }
-            if self.chip.has(global_inv) {
-                let cache = Cache::scoped(Scope::Device, 0);
-                self.emit(global_inv, &[], &[]).fields = Fields::Memory(Memory { cache, ..Default::default() });
-            }
-        }
-    }
-
-    /// Waits for all waves of the workgroup.
-    pub(super) fn meet(&mut self) {
-        if self.chip.has(s_barrier) {
-            self.emit(s_barrier, &[], &[]);
-        } else {
-            // Barrier -1 is the workgroup's own.
-            self.emit(s_barrier_signal, &[], &[int(-1)]);
-            self.emit(s_barrier_wait, &[], &[]).imm = u16::MAX.into();
-        }
     }
 }

@@ -7,7 +7,7 @@
 
 use crate::abi::{Arguments, DescriptorPlace};
 use crate::analysis::{Facts, Traits};
-use crate::hir::{Access, Class, Function, Node, Op, Space, Value};
+use crate::hir::{Access, Class, Descriptor, Function, Node, Op, Space, Value};
 use crate::mir::Operand;
 use crate::{Options, Pass};
 use std::ops::Range;
@@ -123,22 +123,25 @@ pub struct MergePlan {
     buffers_are_checked: bool,
 }
 
-/// The vector accesses that a chip has.
+/// The accesses that a chip has.
 #[derive(Clone, Copy, Default)]
 struct Widths {
     /// Swizzled buffers keep only a word of a lane together.
     wide_scratch: bool,
     /// Three words anywhere, and four in LDS.
     three_words: bool,
+    /// Whether a scalar load of several words is safe, wherever its buffer ends.
+    wide_scalars: bool,
 }
 
 const NO_GROUP: u32 = u32::MAX;
 
 /// The set and the offset of a descriptor with a constant index.
 pub fn fixed_descriptor(function: &Function, arguments: &Arguments, node: &Node) -> Option<(u32, u32)> {
-    let DescriptorPlace::Set { set, offsets, stride } = arguments.places[(node.imm >> 1) as usize] else { return None };
+    let Descriptor { binding, part } = Descriptor::unpack(node.imm);
+    let DescriptorPlace::Set { set, offsets, stride } = arguments.places[binding] else { return None };
     let element = function.constant(node.args[0])?;
-    Some((set, offsets[(node.imm & 1) as usize].wrapping_add(element.wrapping_mul(stride))))
+    Some((set, offsets[part as usize].wrapping_add(element.wrapping_mul(stride))))
 }
 
 impl MergePlan {
@@ -148,7 +151,12 @@ impl MergePlan {
         self.group_of.clear();
         self.group_of.resize(function.nodes.len(), NO_GROUP);
         let has = |op| options.chip.has(op);
-        self.widths = Widths { wide_scratch: has(isa::Op::scratch_load_b64), three_words: has(isa::Op::ds_load_b96) };
+        self.widths = Widths {
+            wide_scratch: has(isa::Op::scratch_load_b64),
+            three_words: has(isa::Op::buffer_load_b96),
+            wide_scalars: !(options.robust_access
+                && options.chip.errata.contains(isa::Errata::SMEM_PARTLY_OUT_OF_BOUNDS)),
+        };
         self.is_robust = options.robust_access;
         self.merges = options.debug.runs(Pass::Merge);
         self.buffers_are_checked = options.may_overread_buffers();
@@ -313,6 +321,7 @@ impl Stream {
     /// The sizes of the instructions that may start at this offset, in rising order.
     fn sizes_at(&self, offset: i64, widths: Widths) -> &'static [u32] {
         match self.alignment_at(offset) {
+            _ if self.key.is_scalar && self.key.is_in(Space::Buffer) && !widths.wide_scalars => &[4],
             _ if self.key.is_scalar => &[4, 8, 16, 32, 64],
             1 => &[],
             2 => &[2],

@@ -3,6 +3,7 @@
 //! Every live node is selected where it stands. A node that fuses its arguments just reads what
 //! those read; if that leaves an argument's instruction unused, liveness removes it.
 
+mod caches;
 mod condition;
 mod control;
 mod emit;

@@ -31,6 +31,18 @@ pub trait Syntax {
         self.named(field, all, name_of);
     }
 
+    /// The name of one of `all`, unless it is the first.
+    fn variant_or_first<T: Copy + Debug + PartialEq>(&mut self, field: &mut T, all: &[T]) {
+        let before = std::mem::replace(field, all[0]);
+        for &variant in &all[1..] {
+            let mut is_chosen = before == variant;
+            self.flag(&name_of(variant), &mut is_chosen);
+            if is_chosen {
+                return *field = variant;
+            }
+        }
+    }
+
     /// The names of the flags that are set.
     fn flags<F: bitflags::Flags + Copy>(&mut self, field: &mut F) {
         for flag in F::FLAGS {

@@ -2,7 +2,7 @@
 
 use super::{Verdict, require};
 use crate::hir::{
-    AtomicOp, Attribute, Derivative, Function, ImageFlags, ImageKind, ImageOp, Input, Node, Op, Relation, Scan,
+    self, AtomicOp, Attribute, Derivative, Function, ImageFlags, ImageKind, ImageOp, Input, Node, Op, Relation, Scan,
     ScanKind, Space, Stage, Type, Wmma, WmmaKind,
 };
 use Type::*;
@@ -97,8 +97,10 @@ pub fn check(function: &Function, node: &Node, wave: WaveSize) -> Verdict {
         FConvert => types.are(FLOATS, &from(if ty == B32 { &[B16, B64] } else { &[B32] })),
         SToF | UToF => types.are(WORDS, &[B32]),
         Descriptor => {
-            let binding = function.interface.bindings.get(node.imm as usize >> 1).ok_or("there is no such binding")?;
-            types.are(if binding.kind.is_image() && node.imm & 1 == 0 { &[B256] } else { &[B128] }, &[B32])
+            let hir::Descriptor { binding, part } = hir::Descriptor::unpack(node.imm);
+            let binding = function.interface.bindings.get(binding).ok_or("there is no such binding")?;
+            let is_image = binding.kind.is_image() && part != hir::DescriptorPart::Sampler;
+            types.are(if is_image { &[B256] } else { &[B128] }, &[B32])
         }
         Load | Store | Atomic => memory(function, node, &types),
         ImageRead | ImageWrite => image(node, &types),

@@ -5,7 +5,7 @@ use crate::front::errors::{mistyped, require};
 use crate::front::types::Shape;
 use crate::front::values::{Entry, Kind};
 use crate::front::{Result, Translator};
-use crate::hir::{Op, Relation, ScopeId, Type, Value};
+use crate::hir::{DescriptorPart, Op, Relation, ScopeId, Type, Value};
 use spirv::Decoration;
 use wavec_spirv::Id;
 
@@ -41,7 +41,7 @@ impl Translator<'_> {
         access: impl FnOnce(&mut Self, Value) -> Result<T>,
     ) -> Result<T> {
         self.with_elements([buffer], |this, [element]| {
-            let descriptor = this.descriptor(buffer, element, false, Type::B128)?;
+            let descriptor = this.descriptor(buffer, element, DescriptorPart::Resource, Type::B128)?;
             access(this, descriptor)
         })
     }
@@ -52,11 +52,11 @@ impl Translator<'_> {
         &mut self,
         pointer: &Pointer,
         element: Value,
-        is_sampler: bool,
+        part: DescriptorPart,
         ty: Type,
     ) -> Result<Value> {
         let (Root::Buffer(binding) | Root::Descriptors(binding)) = pointer.root else { return Err(mistyped()) };
-        let descriptor = self.builder.descriptor(binding as usize, element, is_sampler);
+        let descriptor = self.builder.descriptor(binding as usize, element, part);
         require(self.builder.ty(descriptor) == ty).map(|()| descriptor)
     }
 

@@ -1,14 +1,19 @@
 //! Images and texel buffers: their operands, and the accesses that need no sampler.
 
+use crate::abi::Field;
 use crate::front::errors::{first, missing_operand, mistyped, require, split, unsupported};
 use crate::front::memory::{Atomic, Pointer, Root};
 use crate::front::types::{Scalar, Shape};
 use crate::front::values::{Entry, Kind, Run, Scalars};
 use crate::front::{Result, Translator};
-use crate::hir::{Access, AtomicOp, ImageFlags, ImageKind, ImageOp, Op, Type, Value};
+use crate::hir::{Access, AtomicOp, DescriptorPart, ImageFlags, ImageKind, ImageOp, Op, Type, Value};
 use spirv::{ImageFormat, ImageOperands};
-use wavec_isa::{Dim, Errata};
+use wavec_isa::{Dim, Errata, Features};
 use wavec_spirv::{Id, ImageType};
+
+const WRITE_COMPRESS_ENABLE: Field = Field(212, 1);
+/// It holds the format, so it is zero only in a null descriptor.
+const SECOND_WORD: Field = Field(32, 32);
 
 /// An image, as the operand of an instruction.
 #[derive(Clone, Copy)]
@@ -69,6 +74,10 @@ impl Image {
 
     pub fn is_cube(&self) -> bool {
         self.ty.dim == spirv::Dim::DimCube
+    }
+
+    pub fn is_storage(&self) -> bool {
+        self.ty.storage && self.ty.dim != spirv::Dim::DimSubpassData
     }
 
     /// The number of its sides, which for a cube are those of a face.
@@ -155,7 +164,8 @@ impl Translator<'_> {
     }
 
     pub(super) fn image_descriptor(&mut self, image: &Image, element: Value) -> Result<Value> {
-        self.descriptor(&image.pointer, element, false, if image.is_buffer() { Type::B128 } else { Type::B256 })
+        let ty = if image.is_buffer() { Type::B128 } else { Type::B256 };
+        self.descriptor(&image.pointer, element, DescriptorPart::Resource, ty)
     }
 
     pub(super) fn with_image<T>(
@@ -208,12 +218,53 @@ impl Translator<'_> {
     fn read_texel(&mut self, result: Entry, image: &Image, operands: &[u32]) -> Result<Entry> {
         let ([coordinates], extras) = split(operands)?;
         let extras = Extras::parse(extras)?;
-        let (address, flags) = self.texel_address(image, coordinates, &extras)?;
+        let (mut address, flags) = self.texel_address(image, coordinates, &extras)?;
         let (op, access) = (image.operation(ImageKind::Load, flags, 0), image.pointer.access_with(extras.access));
-        let texel = self.with_image(image, |this, descriptor| {
-            Ok(this.builder.image_read(op, access, descriptor, Value::UNDEF, &address))
+        let texel = self.with_elements([&image.pointer], |this, [element]| {
+            if image.ty.multisampled && !image.is_storage() && this.options.chip.supports(Features::FMASK) {
+                this.find_slot_of_sample(image, element, access, &mut address)?;
+            }
+            let descriptor = this.image_descriptor(image, element)?;
+            Ok(this.load_texel(image, descriptor, op, access, &address))
         })?;
         Ok(self.produce(result, |this, index| this.channel(texel, result.scalar, index)))
+    }
+
+    fn load_texel(
+        &mut self,
+        image: &Image,
+        descriptor: Value,
+        op: ImageOp,
+        access: Access,
+        address: &[Value],
+    ) -> Value {
+        let is_prone = self.options.chip.errata.contains(Errata::COMPRESSED_IMAGE_LOAD);
+        let descriptor = match is_prone && image.is_storage() && !image.is_buffer() {
+            true => self.with_field(descriptor, WRITE_COMPRESS_ENABLE, Value::ZERO),
+            false => descriptor,
+        };
+        self.builder.image_read(op, access, descriptor, Value::UNDEF, address)
+    }
+
+    /// Replaces the sample at the end of an address. FMASK has four bits for each sample, three of which are its slot.
+    fn find_slot_of_sample(
+        &mut self,
+        image: &Image,
+        element: Value,
+        access: Access,
+        address: &mut [Value],
+    ) -> Result<()> {
+        let [texel @ .., sample] = address else { return Ok(()) };
+        let map = self.descriptor(&image.pointer, element, DescriptorPart::SampleMap, Type::B256)?;
+        let plane = Image { ty: ImageType { multisampled: false, ..image.ty }, ..*image };
+        let op = plane.operation(ImageKind::Load, ImageFlags::empty(), 0);
+        let loaded = self.builder.image_read(op, access, map, Value::UNDEF, texel);
+        let (slots, in_order) = (self.builder.extract(loaded, 0), self.builder.word(0x7654_3210));
+        let is_absent = self.field_equals(map, SECOND_WORD, 0);
+        let slots = self.builder.select(is_absent, in_order, slots);
+        let (first_bit, width) = (self.builder.binary_with(Op::Shl, *sample, 2), self.builder.word(3));
+        *sample = self.builder.ternary(Op::BitsU, slots, first_bit, width);
+        Ok(())
     }
 
     /// A 64-bit image is one of two words, whose descriptor puts the default alpha in the other two.
@@ -283,13 +334,7 @@ impl Translator<'_> {
         self.with_image(&image, |this, descriptor| {
             Ok(match atomic {
                 Atomic::Load(ty) => {
-                    let texel = this.builder.image_read(
-                        operation(ImageKind::Load, 0),
-                        plain,
-                        descriptor,
-                        Value::UNDEF,
-                        &address,
-                    );
+                    let texel = this.load_texel(&image, descriptor, operation(ImageKind::Load, 0), plain, &address);
                     this.channel(texel, if ty == Type::B64 { Scalar::I64 } else { Scalar::I32 }, 0)
                 }
                 Atomic::Store(data) => this.builder.image_write(

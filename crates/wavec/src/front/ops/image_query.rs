@@ -10,6 +10,8 @@ use crate::hir::{Op, Relation, Value};
 
 const BUFFER_STRIDE: Field = Field(48, 14);
 const BUFFER_RECORDS: Field = Field(64, 32);
+const IMAGE_TYPE: Field = Field(124, 4);
+const TYPE_2D: u32 = 9;
 
 impl Translator<'_> {
     pub(super) fn query_image(
@@ -75,13 +77,29 @@ impl Translator<'_> {
             size.push(self.builder.binary_with(Op::MaxU, reduced, 1));
         }
         if image.ty.arrayed {
-            let (layers, faces) = (
-                self.span(descriptor, fields.base_layer, fields.last_layer),
-                self.builder.word(if image.is_cube() { 6 } else { 1 }),
-            );
+            let (layers, faces) = (self.layers(descriptor), self.builder.word(if image.is_cube() { 6 } else { 1 }));
             size.push(self.builder.divide_unsigned(layers, faces).0);
         }
+        if let (Some(flag), [_, _, depth]) = (fields.is_sliced, &mut *size)
+            && image.sides() == 3
+            && image.is_storage()
+        {
+            let is_sliced = self.field_equals(descriptor, flag, 1);
+            let slices = self.span(descriptor, fields.base_layer, fields.last_layer);
+            *depth = self.builder.select(is_sliced, slices, *depth);
+        }
         size
+    }
+
+    /// An array view of an image with one layer may have a plain 2D descriptor.
+    fn layers(&mut self, descriptor: Value) -> Value {
+        let fields = &Conventions::of(self.options.chip).image;
+        let layers = self.span(descriptor, fields.base_layer, fields.last_layer);
+        if !fields.has_pitch_for_layers {
+            return layers;
+        }
+        let (is_plain, one) = (self.field_equals(descriptor, IMAGE_TYPE, TYPE_2D), self.builder.word(1));
+        self.builder.select(is_plain, one, layers)
     }
 
     /// How many numbers there are from one field to another.
@@ -89,21 +107,5 @@ impl Translator<'_> {
         let (first, last) = (self.field(descriptor, first), self.field(descriptor, last));
         let distance = self.builder.binary(Op::Sub, last, first);
         self.builder.binary_with(Op::Add, distance, 1)
-    }
-
-    fn field(&mut self, descriptor: Value, Field(start, width): Field) -> Value {
-        let (word, offset) = (self.builder.extract(descriptor, start / 32), start % 32);
-        if width == 32 {
-            return word;
-        }
-        let Some(rest @ 1..) = (offset + width).checked_sub(32) else {
-            return self.builder.bits(Op::BitsU, word, offset, width);
-        };
-        let (low, high) = (
-            self.builder.binary_with(Op::ShrU, word, offset),
-            self.field(descriptor, Field(start + width - rest, rest)),
-        );
-        let raised = self.builder.binary_with(Op::Shl, high, width - rest);
-        self.builder.binary(Op::Add, raised, low)
     }
 }

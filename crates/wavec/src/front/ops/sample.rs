@@ -6,7 +6,7 @@ use crate::front::memory::Pointer;
 use crate::front::types::{Scalar, Shape};
 use crate::front::values::{Entry, Scalars};
 use crate::front::{Result, Translator};
-use crate::hir::{Derivative, FloatFlags, ImageFlags, ImageKind, Op, Relation, Type, Value};
+use crate::hir::{Derivative, DescriptorPart, FloatFlags, ImageFlags, ImageKind, Op, Relation, Type, Value};
 use wavec_isa::Errata;
 use wavec_spirv::ImageType;
 
@@ -70,22 +70,24 @@ impl Translator<'_> {
         let (op, access) = (image.operation(kind, flags, channel), image.pointer.access_with(extras.access));
         let texels = self.with_elements([&image.pointer, sampler], |this, [image_element, sampler_element]| {
             let descriptor = this.image_descriptor(image, image_element)?;
-            let sampler = this.descriptor(sampler, sampler_element, true, Type::B128)?;
-            if kind == ImageKind::Gather
-                && result.scalar.is_int()
-                && this.options.chip.errata.contains(Errata::INTEGER_GATHER)
-            {
-                this.move_back_half_a_texel(image, descriptor, &mut address);
-            }
-            if offsets.is_empty() {
-                return Ok(Scalars::from_slice(&[this.builder.image_read(op, access, descriptor, sampler, &address)]));
-            }
-            address.insert(0, Value::ZERO);
-            let with_offset = |&offset: &Value| {
-                address[0] = offset;
-                this.builder.image_read(op, access, descriptor, sampler, &address)
+            let sampler = this.descriptor(sampler, sampler_element, DescriptorPart::Sampler, Type::B128)?;
+            let sampler = if kind == ImageKind::Gather { this.sampler_for_gather(sampler) } else { sampler };
+            let read = |this: &mut Self, descriptor: Value, address: &mut Scalars| {
+                if offsets.is_empty() {
+                    return Scalars::from_slice(&[this.builder.image_read(op, access, descriptor, sampler, address)]);
+                }
+                address.insert(0, Value::ZERO);
+                let with_offset = |&offset: &Value| {
+                    address[0] = offset;
+                    this.builder.image_read(op, access, descriptor, sampler, address)
+                };
+                offsets.iter().map(with_offset).collect()
             };
-            Ok(offsets.iter().map(with_offset).collect())
+            let is_prone = this.options.chip.errata.contains(Errata::INTEGER_GATHER);
+            Ok(match is_prone && kind == ImageKind::Gather && result.scalar.is_int() {
+                true => this.gather_integers(image, [descriptor, sampler], &mut address, read),
+                false => read(this, descriptor, &mut address),
+            })
         })?;
         if kind == ImageKind::QueryLod {
             return self.levels(result, texels[0], &address[..image.sides() as usize]);
@@ -95,15 +97,6 @@ impl Translator<'_> {
             [texel] => this.channel(texel, result.scalar, index),
             _ => this.channel(texels[index as usize], result.scalar, GATHER_ORIGIN),
         }))
-    }
-
-    /// Before GFX9, a gather of integers starts from the nearest texel, as if it did not filter.
-    fn move_back_half_a_texel(&mut self, image: &Image, descriptor: Value, coordinates: &mut [Value]) {
-        for (coordinate, side) in coordinates[..2].iter_mut().zip(self.image_size(image, descriptor, Value::ZERO)) {
-            let side = self.builder.convert(Op::UToF, Type::B32, side);
-            let (texel, half) = (self.builder.unary(Op::FRcp, side), self.float_like(side, 0.5));
-            *coordinate = self.residual(texel, half, *coordinate);
-        }
     }
 
     /// The clamped and the unclamped level. Where nothing changes, the hardware's second is not low enough.

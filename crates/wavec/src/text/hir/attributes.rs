@@ -3,8 +3,8 @@
 use super::names_scope;
 use crate::abi::{DepthBound, DescriptorKind, ExportRegisters, FragmentLinkage, Varying, VertexLinkage};
 use crate::hir::{
-    Access, AtomicOp, Attribute, Barrier, Binding, Derivative, Export, Fetch, FloatMode, ImageKind, ImageOp, Interface,
-    Node, Op, Scan, ScanKind, Space, Stage, Wmma, WmmaKind,
+    Access, AtomicOp, Attribute, Barrier, Binding, Derivative, Descriptor, DescriptorPart, Export, Fetch, FloatMode,
+    ImageKind, ImageOp, Interface, Node, Op, Scan, ScanKind, Space, Stage, Wmma, WmmaKind,
 };
 use crate::text::attributes::Syntax;
 use wavec_isa::Dim;
@@ -117,10 +117,11 @@ pub fn of_node(syntax: &mut impl Syntax, node: &mut Node, is_discard_scope: &mut
             node.imm = barrier.bits();
         }
         Op::Descriptor => {
-            let (mut index, mut sampler) = (node.imm >> 1, node.imm & 1 != 0);
-            syntax.number_or("index", &mut index, 0, 0..=i32::MAX.into());
-            syntax.flag("sampler", &mut sampler);
-            node.imm = index << 1 | u32::from(sampler);
+            let Descriptor { binding, mut part } = Descriptor::unpack(node.imm);
+            let mut index = binding as u32;
+            syntax.number_or("index", &mut index, 0, 0..=Descriptor::MAX_BINDING.into());
+            syntax.variant_or_first(&mut part, DescriptorPart::ALL);
+            node.imm = Descriptor { binding: index as usize, part }.pack();
         }
         Op::Scan => {
             let mut scan = Scan::unpack(node.imm);

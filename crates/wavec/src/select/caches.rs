@@ -1,0 +1,74 @@
+//! The memory model: the cache bits of an access, and the waits and invalidations of a barrier.
+
+use super::Selection;
+use super::emit::int;
+use crate::abi::Conventions;
+use crate::hir::{self, Access, Barrier};
+use crate::machine::{Accesses, wait_for};
+use crate::mir::Operand;
+use wavec_isa::Op::*;
+use wavec_isa::{Cache, Chip, Errata, Features, Fields, Memory, Scope};
+
+/// All workgroups share L2, so a coherent access must pass the caches before that. Mesa's `ac_get_hw_cache_flags` says
+/// what the bits do on each generation. An access `is_narrow` if it may be of less than a word.
+#[inline]
+pub fn cache_policy(chip: &Chip, access: Access, op: hir::Op, is_narrow: bool) -> Cache {
+    let is_coherent = access.intersects(Access::COHERENT | Access::VOLATILE);
+    let is_streaming = access.contains(Access::STREAMING);
+    if chip.supports(Features::CACHE_SCOPES) {
+        let scope = if is_coherent || op == hir::Op::Atomic { Scope::Device } else { Scope::ComputeUnit };
+        return Cache::scoped(scope, (is_streaming && op != hir::Op::Atomic).into());
+    }
+    let conventions = Conventions::of(chip);
+    let misses = is_coherent && op == hir::Op::Load;
+    let writes_through = op == hir::Op::Store
+        && (is_coherent && conventions.needs_glc_to_publish || is_narrow && chip.errata.contains(Errata::NARROW_STORE));
+    let mut cache = Cache::empty();
+    cache.set(Cache::GLC, misses || writes_through);
+    cache.set(Cache::DLC, misses && conventions.needs_dlc_to_miss);
+    cache.set(Cache::SLC, is_streaming);
+    cache
+}
+
+impl Selection<'_> {
+    /// A wave's accesses keep their order, and a workgroup shares its L0 cache. So only a scope of
+    /// several waves needs waits, and only one of several workgroups needs to invalidate caches.
+    pub(super) fn barrier(&mut self, barrier: Barrier) {
+        let has_several_waves = self.hir.interface.workgroup_size.iter().product::<u32>() > self.wave.lanes();
+        let is_device = barrier.contains(Barrier::DEVICE | Barrier::GLOBAL);
+        let is_workgroup = has_several_waves && barrier.intersects(Barrier::WORKGROUP | Barrier::DEVICE);
+        let meets = has_several_waves && barrier.contains(Barrier::EXECUTION);
+        self.scc = None;
+        let mut awaited = Accesses::empty();
+        awaited.set(Accesses::LDS_AND_SCALAR, meets || (is_workgroup && barrier.contains(Barrier::SHARED)));
+        awaited
+            .set(Accesses::LOADS | Accesses::STORES, is_device || (is_workgroup && barrier.contains(Barrier::GLOBAL)));
+        for wait in wait_for(awaited) {
+            let sources = [Operand::fixed(wait.src[0])];
+            self.emit(wait.op, &[], &sources[..usize::from(!wait.src[0].is_none())]).imm = wait.literal;
+        }
+        if meets {
+            self.meet();
+        }
+        if is_device && barrier.contains(Barrier::ACQUIRE) {
+            for op in [buffer_wbinvl1, buffer_gl1_inv, buffer_gl0_inv].into_iter().filter(|&op| self.chip.has(op)) {
+                self.emit(op, &[], &[]);
+            }
+            if self.chip.has(global_inv) {
+                let cache = Cache::scoped(Scope::Device, 0);
+                self.emit(global_inv, &[], &[]).fields = Fields::Memory(Memory { cache, ..Default::default() });
+            }
+        }
+    }
+
+    /// Waits for all waves of the workgroup.
+    pub(super) fn meet(&mut self) {
+        if self.chip.has(s_barrier) {
+            self.emit(s_barrier, &[], &[]);
+        } else {
+            // Barrier -1 is the workgroup's own.
+            self.emit(s_barrier_signal, &[], &[int(-1)]);
+            self.emit(s_barrier_wait, &[], &[]).imm = u16::MAX.into();
+        }
+    }
+}
