@@ -159,6 +159,9 @@ impl Resources {
     fn bind(&mut self, index: usize, binding: &schema::Binding) -> Result<(), String> {
         let buffer = |name: &String| {
             let BufferView { address, range: size, .. } = self.buffer(name)?;
+            if binding.format.is_none() && !binding.offset.is_multiple_of(4) {
+                return Err("the offset is not a multiple of 4".into());
+            }
             let rest = size.checked_sub(binding.offset).filter(|&rest| binding.range <= Some(rest));
             let rest = rest.ok_or_else(|| format!("the range is not within the {size} bytes of {name:?}"))?;
             let (address, range) = (address + u64::from(binding.offset), binding.range.unwrap_or(rest));

@@ -32,3 +32,6 @@ pub type Id = u32;
 
 /// The largest id bound that SPIR-V's universal limits allow.
 pub const MAX_ID_BOUND: u32 = 0x3f_ffff;
+
+/// The words before the first instruction.
+pub const HEADER_WORDS: usize = 5;

@@ -1,9 +1,8 @@
 //! Checks a module's header and indexes its declarations.
 
-use crate::{Error, ErrorKind, Id, IdMap, Instruction, Instructions, MAX_ID_BOUND, Module};
+use crate::{Error, ErrorKind, HEADER_WORDS, Id, IdMap, Instruction, Instructions, MAX_ID_BOUND, Module};
 use spirv::{Decoration, MAGIC_NUMBER, Op};
 
-const HEADER_WORDS: usize = 5;
 const MAX_BYTES: usize = 1 << 30;
 /// Bounds what decoration groups expand to, which could otherwise be quadratic in the input.
 const MAX_GROUP_DECORATIONS: usize = 1 << 22;

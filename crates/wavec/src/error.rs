@@ -11,7 +11,8 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
-    word: Option<usize>,
+    /// The instruction at fault, then those that led to it.
+    words: Vec<usize>,
     line: Option<(String, u32)>,
 }
 
@@ -34,14 +35,18 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { kind, message: message.to_string(), word: None, line: None }))
+        Self(Box::new(Details { kind, message: message.to_string(), words: Vec::new(), line: None }))
     }
 
-    /// Names the place, unless one is named already.
+    /// Names the place. If one is named already, this is one that led there.
     #[cold]
     pub(crate) fn at_word(mut self, word: usize) -> Self {
-        self.0.word.get_or_insert(word);
+        self.0.words.push(word);
         self
+    }
+
+    pub(crate) fn words(&self) -> &[usize] {
+        &self.0.words
     }
 
     #[cold]
@@ -64,7 +69,7 @@ impl Error {
 
     /// The offset, in 32-bit words, of the SPIR-V instruction at fault.
     pub fn word(&self) -> Option<usize> {
-        self.0.word
+        self.0.words.first().copied()
     }
 
     /// The file and the line of source that it came from, if the module has debug information.
@@ -82,7 +87,7 @@ impl From<wavec_isa::EncodeError> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.message)?;
-        let Some(word) = self.0.word else { return Ok(()) };
+        let Some(word) = self.word() else { return Ok(()) };
         write!(f, " (at word {word}, byte {:#x}", word * 4)?;
         if let Some((file, line)) = &self.0.line {
             write!(f, ", from line {line} of {file:?}")?;

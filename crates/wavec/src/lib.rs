@@ -22,6 +22,7 @@ mod code_object;
 mod error;
 mod front;
 mod hir;
+mod limits;
 mod machine;
 mod mir;
 mod options;

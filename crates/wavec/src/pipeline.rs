@@ -5,13 +5,16 @@ mod ray;
 use crate::abi::{Arguments, EpilogKey, Launch, PrologKey, Resources};
 use crate::analysis::Facts;
 use crate::front::Frontend;
+use crate::limits::MAX_SCRATCH_BYTES;
 use crate::machine::{self, Code, Dialect, Finisher};
 use crate::mir::{Liveness, Program, Scheduler};
 use crate::ray::Splitter;
 use crate::regalloc::{self, Allocator, Budget};
 use crate::select::{self, MergePlan, Selector};
 use crate::validate::{Assignment, Validator};
-use crate::{DebugOptions, Error, Options, Part, Pass, RegisterUse, Role, Shader, Source, Stage, hir, stage, text};
+use crate::{
+    DebugOptions, Error, ErrorKind, Options, Part, Pass, RegisterUse, Role, Shader, Source, Stage, hir, stage, text,
+};
 
 /// Compiles shaders. It keeps its buffers, so that later compilations hardly allocate.
 #[derive(Default)]
@@ -124,7 +127,7 @@ impl Compiler {
     fn generate(&mut self, options: &Options) -> Result<(RegisterUse, u32), Error> {
         let budget = self.lower(options)?;
         let mut registers = self.allocate(options, budget)?;
-        let uses_scratch = self.builder.function.interface.scratch_bytes + registers.spilled_vgprs > 0;
+        let uses_scratch = self.scratch_per_lane(registers) > 0;
         self.adapt(options, uses_scratch, &mut registers);
         Ok((registers, self.finish(options, budget.limits_occupancy(registers.vgprs))?))
     }
@@ -158,6 +161,10 @@ impl Compiler {
         let input = regalloc::Input { program: &self.program, liveness: &self.liveness, budget, scratch_bytes };
         self.allocator.trace.is_on = options.debug.validate;
         let registers = self.allocator.allocate(input, &mut self.code)?;
+        if self.scratch_per_lane(registers) > MAX_SCRATCH_BYTES {
+            let message = format_args!("local arrays and spills are beyond the limit of {MAX_SCRATCH_BYTES} bytes");
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
         let (program, code, trace) = (&self.program, &self.code, &self.allocator.trace);
         self.validator.assignment(Assignment { program, code, trace, registers, scratch_bytes })?;
         Ok(registers)
@@ -194,14 +201,17 @@ impl Compiler {
         Ok(self.finisher.add_constants(options.chip, &self.builder.function.interface.table, &mut self.words)?)
     }
 
+    fn scratch_per_lane(&self, registers: RegisterUse) -> u32 {
+        self.builder.function.interface.scratch_bytes.next_multiple_of(4) + 4 * registers.spilled_vgprs
+    }
+
     fn bytes(&self) -> Vec<u8> {
         self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
     }
 
     fn package(&mut self, options: &Options, registers: RegisterUse, code_size: u32) -> Shader {
-        let code = self.bytes();
+        let (code, scratch_per_lane) = (self.bytes(), self.scratch_per_lane(registers));
         let (interface, arguments) = (&mut self.builder.function.interface, &mut self.arguments);
-        let scratch_per_lane = interface.scratch_bytes.next_multiple_of(4) + 4 * registers.spilled_vgprs;
         let resources = Resources {
             chip: options.chip,
             wave: options.wave,

@@ -5,16 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use wavec::abi::Abi;
-use wavec::{Chip, Compiler, Error, ErrorKind, Generation, Options, Shader, WaveSize};
+use wavec::{Chip, Compiler, Error, Generation, Options, Shader, WaveSize};
 
 const WAVES: [WaveSize; 2] = [WaveSize::W32, WaveSize::W64];
 
-/// A chip of each generation.
-const GENERATIONS: &str = "gfx601 gfx704 gfx803 gfx900 gfx1010 gfx1030 gfx1100 gfx1150 gfx1201";
-
 /// The chips that $WAVEC_TARGETS names, with spaces between them.
-fn targets(default: &str) -> Vec<&'static Chip> {
-    let names = std::env::var("WAVEC_TARGETS").unwrap_or(default.into());
+fn targets(default: &[&'static Chip]) -> Vec<&'static Chip> {
+    let Ok(names) = std::env::var("WAVEC_TARGETS") else { return default.into() };
     names.split_whitespace().map(|name| Chip::find(name).unwrap_or_else(|| panic!("{name} is no target"))).collect()
 }
 
@@ -79,28 +76,17 @@ fn check_listing(shader: &Shader) -> Result<(), String> {
     }
 }
 
-/// One thread for each wave size. Chips other than gfx1100 may refuse some shaders for what they lack.
+/// One thread for each wave size.
 fn assert_listings(files: &[PathBuf], chips: &[&'static Chip]) {
     assert!(!files.is_empty() && !chips.is_empty());
     let failures = |wave: WaveSize| -> String {
         let mut failures = String::new();
         for &chip in chips.iter().filter(|chip| chip.wave_sizes().contains(&wave)) {
-            let mut refused = 0;
             for file in files {
-                let outcome = match compile(file, chip, wave, Abi::Vulkan) {
-                    Ok(shader) => check_listing(&shader),
-                    Err(error) if error.kind() == ErrorKind::Unsupported && chip != Chip::GFX1100 => {
-                        refused += 1;
-                        Ok(())
-                    }
-                    Err(error) => Err(error.to_string()),
-                };
-                failures.extend(
-                    outcome.err().map(|cause| format!("{}, {}, {wave:?}: {cause}\n", file.display(), chip.name)),
-                );
+                let shader = compile(file, chip, wave, Abi::Vulkan).map_err(|error| error.to_string());
+                let cause = shader.and_then(|shader| check_listing(&shader)).err();
+                failures.extend(cause.map(|cause| format!("{}, {}, {wave:?}: {cause}\n", file.display(), chip.name)));
             }
-            println!("{}, {wave:?}: {refused} of {} shaders are refused", chip.name, files.len());
-            assert!(refused <= files.len() / 4, "{} refuses {refused} shaders", chip.name);
         }
         failures
     };
@@ -113,14 +99,22 @@ fn assert_listings(files: &[PathBuf], chips: &[&'static Chip]) {
 #[test]
 #[ignore = "needs llvm-mc-22"]
 fn the_examples_assemble_and_disassemble() {
-    assert_listings(&["blur", "collatz", "histogram", "saxpy"].map(example), &targets(GENERATIONS));
+    assert_listings(&["blur", "collatz", "histogram", "saxpy"].map(example), &targets(Chip::OF_EACH_GENERATION));
 }
 
 #[test]
 #[ignore = "needs llvm-mc-22, and the shaders that the file $WAVEC_SHADERS lists"]
 fn listed_shaders_assemble_and_disassemble() {
     let list = fs::read_to_string(std::env::var_os("WAVEC_SHADERS").expect("WAVEC_SHADERS is set")).unwrap();
-    assert_listings(&list.lines().map(PathBuf::from).collect::<Vec<_>>(), &targets("gfx1100"));
+    assert_listings(&list.lines().map(PathBuf::from).collect::<Vec<_>>(), &targets(&[Chip::GFX1100]));
+}
+
+#[test]
+#[ignore = "needs llvm-readelf-22"]
+fn a_code_object_says_that_it_cannot_be_replayed() {
+    let object = compile(&example("saxpy"), Chip::GFX906, WaveSize::W64, Abi::Hsa).unwrap().code_object().unwrap();
+    let report = String::from_utf8(tool("llvm-readelf-22", &["--file-header", "--notes"], object).unwrap()).unwrap();
+    assert!(report.contains("gfx906, xnack-, sramecc") && report.contains("--gfx906:xnack-"), "{report}");
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod assembler;
 mod chips;
 mod control;
 mod decorations;
+mod entries;
 mod growth;
 mod images;
 mod known_faults;

@@ -35,6 +35,23 @@ fn an_array_of_constants_is_read_from_the_table() {
 }
 
 #[test]
+fn an_array_of_constants_that_keeps_changing_gets_no_table_for_each_state() {
+    let round = |n| {
+        format!(
+            "Store (AccessChain %local %array 0u) {n}u; %x{} = IAdd %u32 %x{n} (Load %u32 (AccessChain %local %array %at))\n",
+            n + 1
+        )
+    };
+    let body = format!(
+        "%array = Variable (TypePointer Function (TypeArray %u32 20000u)) Function
+        %at = BitwiseAnd %u32 %a 7u; %x0 = CopyObject %u32 %b; {} %result = CopyObject %u32 %x100",
+        (0..100).map(round).collect::<String>()
+    );
+    let shader = Compiler::new().compile(&module(&body), &options()).unwrap();
+    assert!(shader.code.len() < 1 << 16 && shader.scratch_per_wave > 0, "{} bytes", shader.code.len());
+}
+
+#[test]
 fn a_store_beyond_a_local_array_reaches_nothing_else() {
     let body = "%pair = TypeStruct (TypeArray %u32 LENGTH) %u32; %x = Variable (TypePointer Function %pair) Function
         Store (AccessChain %local %x 1u) %b; Store (AccessChain %local %x 0u %a) 9u

@@ -56,6 +56,46 @@ fn a_refusal_names_the_line_of_source_if_the_module_does() {
 }
 
 #[test]
+fn the_line_is_that_of_the_branch_or_the_use_at_fault() {
+    let not_dominated = "%less = ULessThan %bool %a 5u; SelectionMerge %end 0; BranchConditional %less %arm %end
+        %arm: %old = AtomicIIncrement %u32 (AccessChain %word %own 1u) 2u 0u; Branch %end
+        %end: Line %file 3 1; %new = Not %u32 %old; Line %file 4 1; %result = IAdd %u32 %new %b";
+    let too_large = "%array = Variable (TypePointer Workgroup (TypeArray %u32 20000u)) Workgroup
+        Line %file 3 1; %result = Load %u32 (AccessChain (TypePointer Workgroup %u32) %array %a)";
+    for body in ["Line %file 3 1; Branch %nowhere; %next: %result = Not %u32 %a", not_dominated, too_large] {
+        let error = refusal(&module(&format!("%file = String \"a.comp\"; Line %file 1 1; {body}")), &options());
+        assert_eq!(error.source_line(), Some(("a.comp", 3)), "{error}");
+    }
+}
+
+#[test]
+fn spills_count_against_the_limit_of_scratch_memory() {
+    let loads: String =
+        (0..400).map(|n| format!("%v{n} = Load %u32 (AccessChain %local %array (IAdd %u32 %a {n}u))\n")).collect();
+    let stores: String =
+        (0..400).map(|n| format!("Store (AccessChain %local %array (IAdd %u32 %b {n}u)) %v{n}\n")).collect();
+    let body = format!(
+        "%array = Variable (TypePointer Function (TypeArray %u32 32700u)) Function
+        Store (AccessChain %local %array %c) %d; {loads} {stores} %result = Load %u32 (AccessChain %local %array %d)"
+    );
+    assert!(refusal(&module(&body), &options()).to_string().contains("local arrays and spills are beyond the limit"));
+}
+
+#[test]
+fn many_paths_that_bring_many_values_meet_a_limit() {
+    let each = |text: &dyn Fn(u32) -> String| (0..1100).map(text).collect::<String>();
+    let body = format!(
+        "{} {} SelectionMerge %end 0; Switch %a %end {}; {} %end: {} %result = Not %u32 %a",
+        each(&|n| format!("%x{n} = Variable %local Function\n")),
+        each(&|n| format!("Store %x{n} %b\n")),
+        each(&|n| format!(" {n} %case{n}")),
+        each(&|n| format!("%case{n}: Store %x{n} %c; Branch %end\n")),
+        each(&|n| format!("Store (AccessChain %word %data 0u {n}u 0u) (Load %u32 %x{n})\n")),
+    );
+    assert!(refusal(&module(&body), &options()).to_string().contains("values that many paths bring together"));
+}
+
+#[test]
 fn calls_that_multiply_meet_a_limit() {
     let mut body = String::from("%type = TypeFunction %u32; %result = FunctionCall %u32 %f0; FunctionEnd\n");
     for n in 0..40 {
@@ -72,7 +112,8 @@ fn options_must_fit_the_module() {
     options.specialization = vec![(3, SpecValue::Integer(123_456))];
     let code = Compiler::new().compile(&spirv, &options).unwrap().code;
     assert!(code.as_chunks().0.contains(&123_456u32.to_le_bytes()));
-    for value in [SpecValue::Integer(-1), SpecValue::Integer(1 << 32), SpecValue::Float(0.5)] {
+    for value in [SpecValue::Integer(-1), SpecValue::Integer(1 << 32), SpecValue::Bits(1 << 32), SpecValue::Float(0.5)]
+    {
         options.specialization = vec![(3, value)];
         assert!(refusal(&spirv, &options).to_string().contains("constant 3 is an unsigned integer"));
     }

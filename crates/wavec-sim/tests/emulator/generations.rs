@@ -69,9 +69,17 @@ fn permutes_reach_half_of_a_wave64_on_gfx10_and_gfx11() {
 #[test]
 fn both_halves_see_a_shared_vgpr() {
     let mut rig = Rig::on(Chip::GFX1030);
-    rig.dispatch.rsrc[2] = 1;
+    rig.dispatch.rsrc[2] = 2;
     let program = [set(Operand::EXEC_LO, 0), op(Op::v_mov_b32, v(32), &[v(0)])];
     assert_eq!(rig.stored(&program, v(32)), each(64, |lane| lane | 32));
+}
+
+#[test]
+#[should_panic = "shared VGPRs come in 16s"]
+fn shared_vgprs_come_in_twice_the_granule() {
+    let mut rig = Rig::on(Chip::GFX1030);
+    rig.dispatch.rsrc[2] = 1;
+    rig.problem(&[]);
 }
 
 #[test]

@@ -6,12 +6,12 @@ use super::{
 };
 use crate::analysis::Facts;
 use crate::hir::{Binding, Descriptor, DescriptorPart, Function, Input, Node, Op, Stage, Value};
+use crate::limits::MAX_SETS;
 use crate::{Error, ErrorKind, Options};
 
 const MAX_COMPUTE_SGPRS: usize = 16;
 /// With more descriptor sets than this, their addresses come from a table.
 const MAX_DIRECT_SETS: usize = 8;
-const MAX_SETS: u32 = 32;
 const MAX_KERNEL_BUFFERS: u32 = 4096;
 
 const GROUP_IDS: [Input; 3] = [Input::GroupIdX, Input::GroupIdY, Input::GroupIdZ];

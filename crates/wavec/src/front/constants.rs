@@ -153,6 +153,9 @@ impl Translator<'_> {
         };
         Ok(Some(match value {
             SpecValue::Bits(bits) if scalar == Scalar::Bool => (bits != 0).into(),
+            SpecValue::Bits(bits) if scalar.bits() < 64 && bits >> 32 != 0 => {
+                return Err(misfit(&format_args!("{bits:#x}")));
+            }
             SpecValue::Bits(bits) => bits,
             SpecValue::Integer(number) if scalar.is_float() => float_bits(number as f64),
             SpecValue::Float(number) if scalar.is_float() => float_bits(number),

@@ -68,3 +68,8 @@ pub fn split<const N: usize>(operands: &[u32]) -> Result<([u32; N], &[u32])> {
 pub fn first<const N: usize>(operands: &[u32]) -> Result<[u32; N]> {
     Ok(split(operands)?.0)
 }
+
+#[cold]
+pub fn not_dominated() -> Error {
+    invalid("an id is used where its definition does not dominate")
+}

@@ -1,16 +1,16 @@
 //! The entry point, and what the module declares about it: capabilities, modes and resources.
 
 use super::errors::{beyond_limit, first, invalid, mistyped, require, unsupported};
-use super::limits::{MAX_DESCRIPTORS, MAX_PUSH_BYTES, MAX_SETS, MAX_TYPE_DEPTH, MAX_WORKGROUP_LANES};
 use super::types::Scalar;
 use super::{Result, Translator};
 use crate::abi::DescriptorKind;
 use crate::hir::{Binding, FloatFlags, FloatMode, Missing, Stage};
+use crate::limits::{MAX_DESCRIPTORS, MAX_PUSH_BYTES, MAX_SETS, MAX_TYPE_DEPTH, MAX_WORKGROUP_LANES};
 use crate::{Error, ErrorKind, Options};
 use smallvec::SmallVec;
 use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, FPFastMathMode, Op, StorageClass};
 use std::ops::RangeInclusive;
-use wavec_isa::{Chip, Features};
+use wavec_isa::Features;
 use wavec_spirv::{EntryPoint, Id, Instruction, Module, Type};
 
 /// The descriptors that an inferred layout gives an unsized array.
@@ -37,7 +37,7 @@ pub struct Modes {
 
 impl Modes {
     /// Also refuses the capabilities that we lack.
-    pub fn of_module(module: Module, chip: &Chip) -> Result<Self> {
+    pub fn of_module(module: Module) -> Result<Self> {
         let has_float_decorations =
             module.may_use(Decoration::NoContraction) || module.may_use(Decoration::FPFastMathMode);
         let mut modes = Self { has_float_decorations, ..Self::default() };
@@ -51,9 +51,6 @@ impl Modes {
                 Some(Capability::VulkanMemoryModel) => modes.has_vulkan_memory_model = true,
                 Some(Capability::WorkgroupMemoryExplicitLayoutKHR) => modes.has_explicit_workgroup_layout = true,
                 Some(capability) if !is_accepted(capability) => return refuse(&capability),
-                Some(capability) if !is_on_chip(capability, chip) => {
-                    return refuse(&format_args!("{capability:?} on {}", chip.name));
-                }
                 None if code != MIXED_FLOAT_DOT_PRODUCT => return refuse(&code),
                 _ => {}
             }
@@ -121,14 +118,6 @@ fn is_accepted(capability: Capability) -> bool {
     implemented || of_other_stages
 }
 
-fn is_on_chip(capability: Capability, chip: &Chip) -> bool {
-    match capability {
-        Capability::RayTracingKHR | Capability::RayQueryKHR => chip.supports(Features::RAY_TRACING),
-        Capability::CooperativeMatrixKHR => !Missing::on(chip).contains(Missing::MATRICES),
-        _ => true,
-    }
-}
-
 /// Refuses a mode for 16- or 64-bit floats whose opposite is in `seen`: the two widths share a setting.
 fn note_shared_mode(seen: &mut SmallVec<[u32; 4]>, mode: u32, operands: &[u32]) -> Result<()> {
     use ExecutionMode::*;
@@ -186,6 +175,9 @@ impl Translator<'_> {
         interface.table.clear();
         interface.stage = stage_of(entry.model).unwrap_or_default();
         interface.ray_stage = super::ray::stage_of(entry.model);
+        if self.ray_stage().is_some() {
+            self.require_on_chip(Capability::RayTracingKHR)?;
+        }
         let is_mode = |setting: &Instruction| setting.is(Op::ExecutionMode) || setting.is(Op::ExecutionModeId);
         let mut shared_modes = SmallVec::<[u32; 4]>::new();
         for setting in self.module.settings().filter(is_mode) {
@@ -203,6 +195,16 @@ impl Translator<'_> {
             _ => self.builder.function.interface.workgroup_size = [1; 3],
         }
         self.list_resources()
+    }
+
+    /// This is asked where a capability is used, as another entry point may be the one that declares it.
+    pub(super) fn require_on_chip(&self, capability: Capability) -> Result<()> {
+        let chip = self.options.chip;
+        let has_it = match capability {
+            Capability::CooperativeMatrixKHR => !Missing::on(chip).contains(Missing::MATRICES),
+            _ => chip.supports(Features::RAY_TRACING),
+        };
+        if has_it { Ok(()) } else { Err(unsupported(format_args!("the capability {capability:?} on {}", chip.name))) }
     }
 
     fn apply_mode(&mut self, mode: u32, operands: &[u32]) -> Result<()> {
@@ -254,7 +256,7 @@ impl Translator<'_> {
                 [0, 1, 2].map(|axis| self.builder.as_constant(self.at(size, axis)).unwrap_or(0));
         }
         let size @ [x, y, z] = self.builder.function.interface.workgroup_size;
-        match size.iter().fold(1, |lanes: u64, &side| lanes.saturating_mul(side.into())) {
+        match size.iter().fold(1, |lanes: u32, &side| lanes.saturating_mul(side)) {
             0 => Err(invalid(format_args!("the workgroup size is missing or empty: {x}x{y}x{z}"))),
             1..=MAX_WORKGROUP_LANES => Ok(()),
             _ => Err(beyond_limit(

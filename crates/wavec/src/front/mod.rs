@@ -12,18 +12,18 @@ mod errors;
 mod flow;
 mod instructions;
 mod interface;
-mod limits;
 mod memory;
 mod ops;
 mod outline;
 mod ray;
+mod size;
 mod source_line;
 mod stage;
 mod types;
 mod values;
 
 use crate::hir::Builder;
-use crate::{Error, Options};
+use crate::{Error, ErrorKind, Options};
 use wavec_spirv::{EntryPoint, Module, Reader};
 
 type Result<T> = std::result::Result<T, Error>;
@@ -59,8 +59,7 @@ struct Translator<'a> {
     flow: &'a mut flow::Flow,
     io: &'a mut stage::Io,
     modes: interface::Modes,
-    /// The words read and the components moved so far, in all walks.
-    work: u64,
+    size: size::Size,
     /// Set together with an error that another walk will avoid.
     must_restart: bool,
     /// The last extended instruction set, and whether it is GLSL.std.450.
@@ -79,8 +78,9 @@ impl Tables {
     fn translate(&mut self, module: Module, options: &Options, builder: &mut Builder) -> Result<()> {
         let Self { outline, types, values, cells, memory, flow, io } = self;
         let entry = interface::choose_entry_point(module, options)?;
-        let modes = interface::Modes::of_module(module, options.chip)?;
+        let modes = interface::Modes::of_module(module)?;
         outline.scan(module)?;
+        outline.mark_used_from(entry.function);
 
         let mut translator = Translator {
             module,
@@ -94,7 +94,7 @@ impl Tables {
             flow,
             io,
             modes,
-            work: 0,
+            size: size::Size::default(),
             must_restart: false,
             last_set: None,
         };
@@ -103,7 +103,11 @@ impl Tables {
             translator.reset();
             let result = translator.attempt(&entry);
             if !std::mem::take(&mut translator.must_restart) {
-                return result.map_err(|error| error.at_word(entry.offset as usize));
+                let place = |error: Error| match error.kind() {
+                    ErrorKind::Options => error,
+                    _ => error.at_word(entry.offset as usize),
+                };
+                return result.map_err(place);
             }
             translator.builder.rollback(&empty);
         }
@@ -116,11 +120,16 @@ impl Translator<'_> {
         self.begin_stage(entry)?;
         self.walk(entry.function)?;
         self.end_stage()?;
-        let is_sound = crate::validate::escapes_are_dominated(&self.builder.function);
-        is_sound.then_some(()).ok_or_else(|| errors::invalid("an id is used where its definition does not dominate"))
+        match crate::validate::first_undominated_escape(&self.builder.function) {
+            None => Ok(()),
+            // The next walk stops at the instruction that makes this node.
+            Some(node) if self.size.stop_at(node) => Err(self.restart()),
+            Some(_) => Err(errors::not_dominated()),
+        }
     }
 
     fn reset(&mut self) {
+        self.size.reset();
         self.types.reset();
         self.values.reset(self.module.bound());
         self.cells.reset();
@@ -133,6 +142,6 @@ impl Translator<'_> {
     #[cold]
     fn restart(&mut self) -> Error {
         self.must_restart = true;
-        Error::new(crate::ErrorKind::Internal, "the translation must start again")
+        Error::new(ErrorKind::Internal, "the translation must start again")
     }
 }

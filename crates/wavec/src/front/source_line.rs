@@ -2,20 +2,17 @@
 
 use crate::Error;
 use spirv::Op;
-use wavec_spirv::{Id, Instruction, Module};
+use wavec_spirv::{HEADER_WORDS, Id, Instruction, Module};
 
 /// Instructions of `NonSemantic.Shader.DebugInfo.100`.
 const DEBUG_SOURCE: u32 = 35;
 const DEBUG_LINE: u32 = 103;
 const DEBUG_NO_LINE: u32 = 104;
 
-/// The words before the first instruction.
-const HEADER_WORDS: u32 = 5;
-
-/// Adds the file and the line to an error, if the module's debug information has them.
+/// Adds the file and the line to an error, if the module's debug information has them. A declaration has none, so its use counts.
 #[cold]
 pub fn locate(module: Module, error: Error) -> Error {
-    match error.word().and_then(|word| line_at(module, word as u32)) {
+    match error.words().iter().find_map(|&word| line_at(module, word as u32)) {
         Some((file, line)) => error.at_line(file, line),
         None => error,
     }
@@ -24,7 +21,8 @@ pub fn locate(module: Module, error: Error) -> Error {
 fn line_at(module: Module<'_>, word: u32) -> Option<(&str, u32)> {
     let earlier = || {
         let next = |last: &Instruction| module.instruction(last.end()).ok();
-        std::iter::successors(module.instruction(HEADER_WORDS).ok(), next).take_while(|found| found.offset < word)
+        std::iter::successors(module.instruction(HEADER_WORDS as u32).ok(), next)
+            .take_while(|found| found.offset < word)
     };
     let named = |op: Op, at: usize, id: Id| earlier().find(|found| found.is(op) && found.operands.get(at) == Some(&id));
     let is_debug_info = |set: Id| {

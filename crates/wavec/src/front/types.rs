@@ -1,12 +1,12 @@
 //! Types, flattened to lists of scalars and given a layout on first use.
 
 use super::errors::{beyond_limit, mistyped, require, unsupported};
-use super::limits::{MAX_COMPONENTS, MAX_TYPE_DEPTH};
 use super::memory::access_of;
 use super::ops::Cooperative;
 use super::values::{Entry, Kind};
 use super::{Result, Translator};
 use crate::hir::{self, Access};
+use crate::limits::{MAX_COMPONENTS, MAX_TYPE_DEPTH};
 use smallvec::SmallVec;
 use spirv::{Decoration, StorageClass};
 use std::ops::Index;
@@ -424,18 +424,22 @@ impl Translator<'_> {
                 _ => return Err(mistyped()),
             },
             Type::CooperativeMatrix { component, scope, rows, columns, usage } => {
+                self.require_on_chip(spirv::Capability::CooperativeMatrixKHR)?;
                 let element = self.type_of(component)?;
                 let matrix = self.describe_cooperative(self.types[element], [scope, rows, columns, usage])?;
                 TypeInfo { shape: Shape::Cooperative(matrix), element, ..TypeInfo::of_scalar(matrix.storage()) }
             }
             Type::Other(spirv::Op::TypeAccelerationStructureKHR) => TypeInfo::of_scalar(Scalar::I64),
             // It has too many scalars to be a value, and so lives in scratch memory.
-            Type::Other(spirv::Op::TypeRayQueryKHR) => TypeInfo {
-                len: u32::MAX,
-                size: crate::ray::QUERY_BYTES,
-                align: 16,
-                ..TypeInfo::of_scalar(Scalar::Mixed)
-            },
+            Type::Other(spirv::Op::TypeRayQueryKHR) => {
+                self.require_on_chip(spirv::Capability::RayQueryKHR)?;
+                TypeInfo {
+                    len: u32::MAX,
+                    size: crate::ray::QUERY_BYTES,
+                    align: 16,
+                    ..TypeInfo::of_scalar(Scalar::Mixed)
+                }
+            }
             Type::Other(op) => return Err(unsupported(format_args!("Op{op:?}"))),
         })
     }

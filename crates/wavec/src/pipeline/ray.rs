@@ -3,11 +3,9 @@
 use super::Compiler;
 use crate::abi::Layout;
 use crate::hir::{Binding, Descriptor, Function, Op};
+use crate::limits::MAX_SCRATCH_BYTES;
 use crate::ray::{self, Linker, RayPipeline, RayProgram, RayStage, Stack};
 use crate::{Chip, Error, ErrorKind, Options, Shader};
-
-/// Bytes per lane. `COMPUTE_TMPRING_SIZE` cannot describe much more.
-const MAX_STACK_BYTES: u64 = 1 << 17;
 
 /// The traversal shader is added first.
 const TRAVERSAL_ENTRY: usize = 0;
@@ -94,10 +92,10 @@ impl Compiler {
             stack.add_frame(shader.interface.ray_stage, frame);
         }
         let stack_size = stack.size(pipeline);
-        if stack_size > MAX_STACK_BYTES {
+        if stack_size > MAX_SCRATCH_BYTES.into() {
             return Err(Error::new(
                 ErrorKind::Limit,
-                format_args!("the stack takes over {MAX_STACK_BYTES} bytes per lane"),
+                format_args!("the stack takes over {MAX_SCRATCH_BYTES} bytes per lane"),
             ));
         }
 

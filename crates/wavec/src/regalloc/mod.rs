@@ -141,14 +141,21 @@ impl Allocator {
                 0
             },
         };
+        // Half of the VGPRs stay for ordinary values.
+        let (most, mut needs) = (budget.launchable_vgprs / 2, 0);
         loop {
-            if provisions.lane_vgprs.saturating_add(provisions.linear_vgprs) > budget.launchable_vgprs / 2 {
-                return Err(Error::new(ErrorKind::Limit, "more uniform values are live at once than can be spilled"));
-            }
+            let room = most.checked_sub(provisions.linear_vgprs).filter(|&room| room >= needs).ok_or_else(|| {
+                let words = u32::from(most) * lanes;
+                Error::new(ErrorKind::Limit, format_args!("over {words} uniform words are live at once"))
+            })?;
+            provisions.lane_vgprs = provisions.lane_vgprs.min(room);
             match self.walk(input, provisions, code) {
                 Ok(registers) => return Ok(registers),
                 Err(Shortage::Scratch) => provisions.spills_vgprs = true,
-                Err(Shortage::Lanes) => provisions.lane_vgprs += 1 + provisions.lane_vgprs / 2,
+                Err(Shortage::Lanes) => {
+                    needs = provisions.lane_vgprs + 1;
+                    provisions.lane_vgprs = needs + provisions.lane_vgprs / 2;
+                }
                 Err(Shortage::Linear) => provisions.linear_vgprs += LINEAR_VGPRS,
                 Err(Shortage::Registers) if input.budget.raise_limits() => {}
                 Err(Shortage::Registers) => {

@@ -3,6 +3,9 @@
 use super::file::Reg;
 use super::slots::Slots;
 
+/// With more moves than this, the time to order them matters.
+const LONG_COPY: usize = 64;
+
 /// Where a word or a half is.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Location {
@@ -122,6 +125,9 @@ impl Moves {
             self.pending.truncate(kept);
             if kept == before {
                 self.break_cycle(slots);
+            } else if kept > LONG_COPY {
+                // A chain of moves that gives up one in this direction gives up all in the other.
+                self.pending.reverse();
             }
         }
     }

@@ -4,9 +4,9 @@ use super::dominators::{Dominators, Region};
 use super::hir::read_nodes;
 use crate::hir::{Function, Op, Value};
 
-/// Whether every value that is read beyond its scope has been computed on all paths to there.
-pub fn are_dominated(function: &Function) -> bool {
-    let Some(last) = function.nodes.iter().rposition(|node| node.op == Op::Escape) else { return true };
+/// The first node that reads a value beyond its scope where not all paths have computed it.
+pub fn first_undominated_escape(function: &Function) -> Option<usize> {
+    let last = function.nodes.iter().rposition(|node| node.op == Op::Escape)?;
     let (mut dominators, mut region) = (Dominators::new(), Some(Dominators::ENTRY));
     // What dominates the start of each scope, and all edges to its end.
     let mut scopes: Vec<[Option<Region>; 2]> = vec![[None; 2]; function.scopes.len()];
@@ -23,7 +23,7 @@ pub fn are_dominated(function: &Function) -> bool {
                 let dominates = defined.zip(region).is_some_and(|(upper, lower)| dominators.dominates(upper, lower));
                 // An unrolled loop's exits carry all that it has defined, in case something reads it.
                 if !dominates && is_read.get_or_insert_with(|| read_nodes(function))[index] {
-                    return false;
+                    return Some(index);
                 }
                 continue;
             }
@@ -44,5 +44,5 @@ pub fn are_dominated(function: &Function) -> bool {
         region = next.map(|dominator| dominators.add(dominator));
         starts.push((index + 1, region));
     }
-    true
+    None
 }

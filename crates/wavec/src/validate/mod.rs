@@ -11,7 +11,7 @@ mod signature;
 mod tests;
 
 pub use assignment::Assignment;
-pub use escapes::are_dominated as escapes_are_dominated;
+pub use escapes::first_undominated_escape;
 pub use hir::check as check_hir;
 
 use crate::hir::Function;

@@ -115,8 +115,8 @@ impl Translator<'_> {
     pub(super) fn finish_call(&mut self, returned: Option<Run>) -> Result<Next> {
         let frame = *self.frame();
         self.flow.frames.pop();
-        let Some((id, next)) = frame.caller else { return Ok(Next::Done) };
         self.outline.functions[frame.function].is_active = false;
+        let Some((id, next)) = frame.caller else { return Ok(Next::Done) };
         self.cells.free_from(frame.first_cell);
         self.values.forget_locals(frame.first_local);
         self.memory.scratch_top = frame.scratch_top;

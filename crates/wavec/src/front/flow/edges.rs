@@ -153,7 +153,7 @@ impl Translator<'_> {
                     if cell != NO_CELL {
                         *self.cells.row_mut(cell) = row as u32;
                     }
-                    self.spend(width as u32)?;
+                    self.spend_on_merge(width as u32)?;
                 }
                 self.flow.edges.rows[row * width + column] = value;
             }

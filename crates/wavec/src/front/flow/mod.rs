@@ -332,8 +332,8 @@ impl Translator<'_> {
 
     /// Starts a call or an iteration in the innermost construct, in which each block may run once.
     fn begin_pass(&mut self) {
-        self.work += 1;
-        self.flow.construct(self.flow.top()).pass = self.work;
+        self.size.work += 1;
+        self.flow.construct(self.flow.top()).pass = self.size.work;
     }
 
     #[inline]

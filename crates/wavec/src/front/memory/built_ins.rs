@@ -1,4 +1,4 @@
-//! The built-in inputs of a compute shader.
+//! The built-in inputs of compute and ray-tracing shaders.
 
 use super::Pointer;
 use crate::front::errors::{require, unsupported};

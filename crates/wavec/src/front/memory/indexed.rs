@@ -4,16 +4,19 @@
 //! and a large one moves to scratch. No index reaches beyond its own array.
 
 use super::{Pointer, Root};
+use crate::front::outline::Usage;
 use crate::front::values::Entry;
 use crate::front::{Result, Translator};
-use crate::hir::{Access, Op, Relation, Space, Type, Value};
+use crate::hir::{Op, Relation, Value};
 use smallvec::SmallVec;
 
 /// A larger variable gets selects only among a few candidates.
 const MAX_SELECTED_BYTES: u32 = 256;
 const FEW_CANDIDATES: u32 = 4;
-/// Each move to scratch costs a new walk. After this many, every large variable moves.
+/// Each move to scratch costs a new walk. After so many, all large variables move that are written in parts; and after
+/// more, the others too, although they may be tables of constants.
 const MAX_SINGLE_MOVES: usize = 8;
+const MAX_MOVES: usize = 32;
 
 /// A dynamic index into an array of `count` elements of `stride` cells.
 #[derive(Clone, Copy)]
@@ -67,8 +70,7 @@ impl Translator<'_> {
             return self.spend(candidates(steps) * len);
         }
         self.outline.usages[variable.usage].is_in_scratch = true;
-        self.outline.moves_all_to_scratch =
-            self.outline.usages.iter().filter(|usage| usage.is_in_scratch).count() >= MAX_SINGLE_MOVES;
+        self.outline.moves_to_scratch += 1;
         Err(self.restart())
     }
 
@@ -82,8 +84,9 @@ impl Translator<'_> {
 
     /// Whether a variable of this size must be in scratch from the start.
     #[inline]
-    pub(super) fn is_moved_unasked(&self, bytes: u32) -> bool {
-        self.outline.moves_all_to_scratch && bytes > MAX_SELECTED_BYTES
+    pub(super) fn is_moved_unasked(&self, usage: &Usage, bytes: u32) -> bool {
+        let patience = if usage.is_written_in_parts { MAX_SINGLE_MOVES } else { MAX_MOVES };
+        self.outline.moves_to_scratch >= patience && bytes > MAX_SELECTED_BYTES
     }
 
     /// Chooses among what `read` gives for each place that the steps may lead to.
@@ -139,48 +142,5 @@ impl Translator<'_> {
             let condition = self.builder.binary(Op::And, condition, is_chosen);
             self.store_where(condition, first + index * step.stride, inner, value);
         }
-    }
-
-    /// Reads from a copy of the variable in the constant table, if it holds only constants now.
-    fn load_from_table(&mut self, cell: u32, steps: &[Step], result: Entry) -> Result<Option<Entry>> {
-        let cells = self.cells.variable(cell).cells.clone();
-        self.spend(cells.len() as u32)?;
-        let Some((start, slot)) = self.make_table(cells.clone()) else { return Ok(None) };
-        let mut offset = Value::ZERO;
-        for step in steps {
-            let index = self.builder.binary_with(Op::MinU, step.index, step.count - 1);
-            let bytes = self.builder.binary_with(Op::Mul, index, step.stride * slot);
-            offset = self.builder.binary(Op::Add, offset, bytes);
-        }
-        let constant = start + (cell - cells.start) * slot;
-        let address = self.builder.address(Space::Table, Access::empty(), Value::UNDEF, 16, offset, constant);
-        Ok(Some(self.produce(result, |this, index| {
-            let ty = this.builder.ty(this.cells.value(cell + index));
-            this.load_words(address.plus(index * slot), ty)
-        })))
-    }
-
-    /// The offset of a table with these cells, and the bytes that each takes in it.
-    fn make_table(&mut self, cells: std::ops::Range<u32>) -> Option<(u32, u32)> {
-        let function = &self.builder.function;
-        let bits = |cell: u32| match self.cells.value(cell) {
-            value if function[value].op == Op::Undef && function[value].ty.words() <= 2 => Some(0),
-            value => function.wide_constant(value),
-        };
-        let slot = if cells.clone().any(|cell| function[self.cells.value(cell)].ty == Type::B64) { 8 } else { 4 };
-        let mut bytes = SmallVec::<[u8; 1024]>::new();
-        for cell in cells {
-            bytes.extend_from_slice(&bits(cell)?.to_le_bytes()[..slot]);
-        }
-        let table = &mut self.builder.function.interface.table;
-        let start = self.memory.tables.iter().find(|&old| table[old.clone()] == *bytes).map(|old| old.start);
-        let start = start.unwrap_or_else(|| {
-            let start = table.len().next_multiple_of(16);
-            table.resize(start, 0);
-            table.extend_from_slice(&bytes);
-            self.memory.tables.push(start..table.len());
-            start
-        });
-        Some((start as u32, slot as u32))
     }
 }

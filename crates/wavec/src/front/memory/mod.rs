@@ -11,6 +11,7 @@ mod descriptors;
 mod indexed;
 mod layout;
 mod pointers;
+mod table;
 mod variables;
 
 pub use access::Operands;
@@ -106,8 +107,8 @@ pub struct Memory {
     pieces: Vec<layout::Piece>,
     /// For each global variable, its place in workgroup memory once it has one.
     shared_offsets: Vec<Option<u32>>,
-    /// The ranges of the constant table.
-    tables: Vec<std::ops::Range<usize>>,
+    /// Where each array is in the constant table.
+    tables: std::collections::HashMap<Vec<u8>, u32>,
     /// The end of the scratch that the open functions use.
     pub scratch_top: u32,
     /// The last descriptor index that was read from a lane: the flow's epoch, the index, the result.

@@ -4,11 +4,11 @@ use super::{Pointer, Root, access_of};
 use crate::abi::DescriptorKind;
 use crate::front::constants::undef;
 use crate::front::errors::{beyond_limit, invalid, require, unsupported};
-use crate::front::limits::MAX_SCRATCH_BYTES;
 use crate::front::types::{Shape, TypeId};
 use crate::front::values::{Entry, Kind};
 use crate::front::{Result, Translator};
-use crate::hir::{Access, Barrier, Op, Relation, Space, Value};
+use crate::hir::{Access, Barrier, Op, Relation, Space, Stage, Value};
+use crate::limits::MAX_SCRATCH_BYTES;
 use spirv::{BuiltIn, Decoration, StorageClass};
 use wavec_spirv::{Id, Instruction};
 
@@ -41,7 +41,7 @@ impl Translator<'_> {
             ));
         }
         let initial = initializer.map(|&id| self.value(id)).transpose()?;
-        if usage.is_in_scratch || !info.is_value() || self.is_moved_unasked(info.size) {
+        if usage.is_in_scratch || !info.is_value() || self.is_moved_unasked(&usage, info.size) {
             return self.scratch_variable(ty, pointee, initial);
         }
         self.spend_on(pointee)?;
@@ -90,10 +90,13 @@ impl Translator<'_> {
         for (index, variable) in self.module.variables().enumerate() {
             let ([ty, id, class], initializer) = variable.split()?;
             let place = |error: crate::Error| error.at_word(variable.offset as usize);
-            if class == StorageClass::Private as u32 && self.outline.usages[index].is_used {
+            if !self.outline.usages[index].is_used {
+                continue;
+            }
+            if class == StorageClass::Private as u32 {
                 let entry = self.local_variable(ty, id, initializer.first()).map_err(place)?;
                 self.values.define_global(id, entry)?;
-            } else if is_outgoing(class) && self.outline.usages[index].is_used {
+            } else if is_outgoing(class) {
                 let pointee = self.pointer_type(ty).map_err(place)?.1;
                 require(self.types[pointee].is_sized()).map_err(place)?;
                 let entry = self.scratch_variable(ty, pointee, None).map_err(place)?;
@@ -131,7 +134,7 @@ impl Translator<'_> {
 
     /// Makes any global variable but a private one.
     pub(in crate::front) fn global_variable(&mut self, variable: &Instruction) -> Result<Entry> {
-        let [ty, id] = variable.first()?;
+        let ([ty, id, _], initializer) = variable.split()?;
         let (class, pointee) = self.pointer_type(ty)?;
         let mut pointer = match class {
             StorageClass::Input | StorageClass::Output if self.stage().is_graphics() => {
@@ -151,7 +154,7 @@ impl Translator<'_> {
             | StorageClass::IncomingCallableDataKHR
             | StorageClass::HitAttributeKHR
             | StorageClass::ShaderRecordBufferKHR => self.incoming_variable(class, pointee)?,
-            StorageClass::Workgroup => self.workgroup_variable(id, ty, pointee)?,
+            StorageClass::Workgroup => self.workgroup_variable([ty, id], pointee, !initializer.is_empty())?,
             StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::UniformConstant => {
                 self.resource_variable(id, pointee)?
             }
@@ -180,11 +183,18 @@ impl Translator<'_> {
         Ok(Pointer { base: Value::ZERO, access, is_explicit: true, ..Pointer::new(root, pointee) })
     }
 
-    fn workgroup_variable(&mut self, id: Id, ty: Id, pointee: TypeId) -> Result<Pointer> {
+    fn workgroup_variable(&mut self, [ty, id]: [Id; 2], pointee: TypeId, is_cleared: bool) -> Result<Pointer> {
+        if self.stage() != Stage::Compute {
+            return Err(invalid("only a compute shader has workgroup memory"));
+        }
         let info = self.types[pointee];
         require(info.is_sized())?;
         let is_explicit = self.is_block_pointer(ty)?;
         let index = self.outline.usage(id)?;
+        // The outline overlooks a variable that only atomics or selections name.
+        if is_cleared && !std::mem::replace(&mut self.outline.usages[index].is_used, true) {
+            return Err(self.restart());
+        }
         let offsets = &mut self.memory.shared_offsets;
         offsets.resize(offsets.len().max(index + 1), None);
         let top = &mut self.builder.function.interface.shared_bytes;

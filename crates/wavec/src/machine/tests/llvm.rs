@@ -8,19 +8,6 @@ use wavec_isa::{Export, Features, Sdwa, Select};
 use super::*;
 use crate::{Compiler, Options};
 
-/// A chip of each generation.
-const CHIPS: [&Chip; 9] = [
-    Chip::GFX601,
-    Chip::GFX704,
-    Chip::GFX803,
-    Chip::GFX900,
-    Chip::GFX1010,
-    Chip::GFX1030,
-    Chip::GFX1100,
-    Chip::GFX1150,
-    Chip::GFX1201,
-];
-
 /// The exit status and the report of the outside check.
 fn check(listings: impl Iterator<Item = String>, chip: &Chip, wave: WaveSize) -> (Option<i32>, String) {
     let folder = tempfile::tempdir().unwrap();
@@ -124,7 +111,7 @@ fn without(listing: &str, remedy: &str) -> String {
 fn llvm_finds_nothing_to_add() {
     let programs = std::env::var("WAVEC_PROGRAMS").map_or(250, |count| count.parse().unwrap());
     let mut faults = String::new();
-    for chip in CHIPS {
+    for chip in Chip::OF_EACH_GENERATION.iter().copied() {
         for &wave in chip.wave_sizes() {
             let (status, report) = check((0..programs).map(|seed| random_listing(seed, chip, wave)), chip, wave);
             faults += if status == Some(0) { "" } else { &report };

@@ -6,23 +6,20 @@ use crate::hir::{
     Access, AtomicOp, Attribute, Barrier, Binding, Derivative, Descriptor, DescriptorPart, Export, Fetch, FloatMode,
     ImageKind, ImageOp, Interface, Node, Op, Scan, ScanKind, Space, Stage, Wmma, WmmaKind,
 };
+use crate::limits::{MAX_PUSH_BYTES, MAX_SCRATCH_BYTES, MAX_WORKGROUP_LANES};
 use crate::text::attributes::Syntax;
 use wavec_isa::Dim;
 
-/// Text has the limits that SPIR-V has.
-pub const MAX_WORKGROUP_SIZE: u32 = 1024;
-const MAX_PUSH_BYTES: i64 = 4096;
 const MAX_SHARED_BYTES: i64 = 1 << 16;
-const MAX_SCRATCH_BYTES: i64 = (1 << 17) - 256;
 
 pub fn of_interface(syntax: &mut impl Syntax, interface: &mut Interface) {
     syntax.variant(&mut interface.stage, &[Stage::Compute, Stage::Vertex, Stage::Fragment, Stage::Ray]);
     for (name, size) in ["x", "y", "z"].into_iter().zip(&mut interface.workgroup_size) {
-        syntax.number_or(name, size, 1, 1..=MAX_WORKGROUP_SIZE.into());
+        syntax.number_or(name, size, 1, 1..=MAX_WORKGROUP_LANES.into());
     }
-    syntax.number_or("push", &mut interface.push_bytes, 0, 0..=MAX_PUSH_BYTES);
+    syntax.number_or("push", &mut interface.push_bytes, 0, 0..=MAX_PUSH_BYTES.into());
     syntax.number_or("shared", &mut interface.shared_bytes, 0, 0..=MAX_SHARED_BYTES);
-    syntax.number_or("scratch", &mut interface.scratch_bytes, 0, 0..=MAX_SCRATCH_BYTES);
+    syntax.number_or("scratch", &mut interface.scratch_bytes, 0, 0..=MAX_SCRATCH_BYTES.into());
     let FloatMode { keep_denormals_32, flush_denormals_16_64, toward_zero_32, toward_zero_16_64 } =
         &mut interface.float_mode;
     syntax.flag("keep_denormals_32", keep_denormals_32);

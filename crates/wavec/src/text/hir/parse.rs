@@ -6,6 +6,7 @@ use crate::abi::DescriptorKind;
 use crate::hir::{
     AtomicOp, Binding, Class, Function, Input, Interface, Node, Op, Scope, ScopeId, Type, VARIADIC, Value,
 };
+use crate::limits::MAX_WORKGROUP_LANES;
 use crate::text::attributes::Given;
 use crate::text::line::{self, Line, Word};
 use crate::text::{mir, name_of};
@@ -55,10 +56,8 @@ fn interface(declarations: &[Line], body: &[Line]) -> Result<Interface, Error> {
     };
     interface.entry_name = name(sole_operand(first)?)?;
     Given::parse(first, |syntax| attributes::of_interface(syntax, &mut interface))?;
-    if interface.workgroup_size.iter().product::<u32>() > attributes::MAX_WORKGROUP_SIZE {
-        return Err(first
-            .operation
-            .error(format_args!("a workgroup has at most {} lanes", attributes::MAX_WORKGROUP_SIZE)));
+    if interface.workgroup_size.iter().product::<u32>() > MAX_WORKGROUP_LANES {
+        return Err(first.operation.error(format_args!("a workgroup has at most {MAX_WORKGROUP_LANES} lanes")));
     }
     for line in rest {
         if line.operation.text == "table" {

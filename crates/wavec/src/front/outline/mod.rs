@@ -4,6 +4,10 @@
 //! Liveness is an interval of word offsets. That is sound if every branch but a back edge goes
 //! forward, which holds for nearly all producers; other functions get the widest intervals.
 
+mod variables;
+
+pub use variables::{Usage, Write};
+
 use super::Result;
 use super::errors::invalid;
 use spirv::{Capability, GlslStd450Op, Op};
@@ -21,7 +25,7 @@ pub struct Block {
     pub start: u32,
     /// The offset after the last phi.
     pub body: u32,
-    /// The offset of the merge instruction, or else of the terminator.
+    /// The offset of the merge instruction, or else of the terminator. Until it is met, that of its first mention.
     pub end: u32,
     /// The target of its `OpBranch`.
     pub successor: Option<BlockId>,
@@ -61,41 +65,14 @@ pub struct Function {
     pub offset: u32,
     pub entry: Option<BlockId>,
     pub writes: Range<u32>,
+    /// Its part of [`Outline::mentions`].
+    mentions: Range<u32>,
+    /// Whether the entry point may call it.
+    is_reached: bool,
     /// Whether the walk is inside it.
     pub is_active: bool,
     /// The last search of the call graph that came here.
     pub visit: u32,
-}
-
-/// How a variable or a parameter is used.
-#[derive(Clone, Copy)]
-pub struct Usage {
-    pub id: Id,
-    ty: Id,
-    pub is_global: bool,
-    pub is_used: bool,
-    pub is_written_in_parts: bool,
-    /// Set by the walk, for a large variable that it met with a dynamic index.
-    pub is_in_scratch: bool,
-    /// Set by the walk: the last search for a loop's writes that listed all of it.
-    pub listed_by: u32,
-    /// It is live on entry to the blocks that start after `since`, up to `until`.
-    pub since: u32,
-    pub until: u32,
-    /// The last loop around which a value may be carried to a read.
-    carried_by: Option<u32>,
-    /// The oldest and the newest store of the whole variable that may dominate the scan.
-    stores: [Option<(BlockId, u32)>; 2],
-}
-
-#[derive(Clone, Copy)]
-pub enum Write {
-    /// `chain` is the offset of the access chain that starts at the variable, or zero.
-    Variable {
-        usage: u32,
-        chain: u32,
-    },
-    Call(Id),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -120,8 +97,12 @@ pub struct Outline {
     /// The global variables come first, in the module's order.
     pub usages: Vec<Usage>,
     pub writes: Vec<Write>,
-    /// Set by the walk, once it has had to move many variables.
-    pub moves_all_to_scratch: bool,
+    /// The global variables that each function names, as indices of `usages`.
+    mentions: Vec<u32>,
+    /// How many variables the walk has had to move to scratch memory.
+    pub moves_to_scratch: usize,
+    /// The offset of the instruction that is being scanned.
+    place: u32,
     /// The blocks that dominate the one being scanned, itself included.
     dominators: Vec<BlockId>,
     open_loops: Vec<u32>,
@@ -190,7 +171,9 @@ impl Outline {
         self.usages.clear();
         self.writes.clear();
         self.exposed_reads.clear();
-        self.moves_all_to_scratch = false;
+        self.place = 0;
+        self.mentions.clear();
+        self.moves_to_scratch = 0;
         self.may_switch_wide = module
             .settings()
             .any(|setting| setting.is(Op::Capability) && setting.operands == [Capability::Int64 as u32]);
@@ -209,7 +192,7 @@ impl Outline {
 
     fn scan_function(&mut self, module: Module, start: &Instruction, rest: &mut Instructions) -> Result<()> {
         let (first_block, first_loop, first_usage) = (self.blocks.len(), self.loops.len(), self.usages.len());
-        let first_write = self.writes.len() as u32;
+        let (first_write, first_mention) = (self.writes.len() as u32, self.mentions.len() as u32);
         let mut entry = None;
         self.dominators.clear();
         self.open_loops.clear();
@@ -223,7 +206,7 @@ impl Outline {
                     let block = self.begin_block(&instruction, first_block)?;
                     let is_entry = *entry.get_or_insert(block) == block;
                     let result = self.scan_block(module, block, is_entry, first_block, rest);
-                    result.map_err(|error| error.at_word(instruction.offset as usize))?;
+                    result.map_err(|error| error.at_word(self.place.max(instruction.offset) as usize))?;
                 }
                 Some(Op::FunctionEnd) => break,
                 Some(Op::Line | Op::NoLine | Op::ExtInst | Op::Nop) => {}
@@ -233,7 +216,8 @@ impl Outline {
             }
         }
         if let Some(missing) = self.blocks[first_block..].iter().find(|block| block.start == 0) {
-            return Err(invalid(format_args!("%{} is not a block of this function", missing.label)));
+            let error = invalid(format_args!("%{} is not a block of this function", missing.label));
+            return Err(error.at_word(missing.end as usize));
         }
         if entry.is_some_and(|entry| self[entry].predecessors.is_some() || self[entry].heads.is_some()) {
             return Err(invalid("the first block of a function is the target of a branch"));
@@ -241,7 +225,16 @@ impl Outline {
         let writes = first_write..self.writes.len() as u32;
         self.finish_function(first_loop, first_usage, &writes);
         *self.facts.entry(start.first::<2>()?[1])? = Fact::Function(self.functions.len() as u32);
-        self.functions.push(Function { offset: start.offset, entry, writes, is_active: false, visit: 0 });
+        let (offset, mentions) = (start.offset, first_mention..self.mentions.len() as u32);
+        self.functions.push(Function {
+            offset,
+            entry,
+            writes,
+            mentions,
+            is_reached: false,
+            is_active: false,
+            visit: 0,
+        });
         Ok(())
     }
 
@@ -288,7 +281,8 @@ impl Outline {
             Fact::None => {
                 let block = BlockId(self.blocks.len() as u32);
                 *fact = Fact::Block(block);
-                self.blocks.push(Block { label, function: self.functions.len() as u32, ..Block::default() });
+                let function = self.functions.len() as u32;
+                self.blocks.push(Block { label, end: self.place, function, ..Block::default() });
                 Ok(block)
             }
             _ => Err(invalid(format_args!("%{label} is not a block of this function"))),
@@ -325,6 +319,7 @@ impl Outline {
         loop {
             let instruction = next(instructions)?;
             let offset = instruction.offset;
+            self.place = offset;
             let Some(op) = instruction.op() else { continue };
             match op {
                 Op::Load | Op::ArrayLength | Op::ImageTexelPointer => {
@@ -491,86 +486,6 @@ impl Outline {
     #[inline]
     fn add_predecessor(&mut self, from: BlockId, to: BlockId) {
         self[to].predecessors = Some([self[to].predecessors.map_or(from, |[earliest, _]| earliest), from]);
-    }
-
-    fn add_variable(&mut self, [ty, id]: [Id; 2], is_global: bool) -> Result<()> {
-        *self.facts.entry(id)? = Fact::Pointer { usage: self.usages.len() as u32, chain: 0 };
-        self.usages.push(Usage {
-            id,
-            ty,
-            is_global,
-            is_used: false,
-            is_written_in_parts: false,
-            is_in_scratch: false,
-            listed_by: 0,
-            since: u32::MAX,
-            until: 0,
-            carried_by: None,
-            stores: [None; 2],
-        });
-        Ok(())
-    }
-
-    /// Notes a pointer that is made from another one, by the access chain at `offset` if not zero.
-    #[inline]
-    fn derive(&mut self, id: Id, base: Id, offset: u32) -> Result<()> {
-        if let Fact::Pointer { usage, chain } = self.facts.get(base) {
-            self.usages[usage as usize].is_used = true;
-            *self.facts.entry(id)? = Fact::Pointer { usage, chain: if chain == 0 { offset } else { chain } };
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn read(&mut self, pointer: Id, block: BlockId, offset: u32) {
-        let Fact::Pointer { usage: index, .. } = self.facts.get(pointer) else { return };
-        let usage = &mut self.usages[index as usize];
-        usage.is_used = true;
-        if usage.is_global {
-            return;
-        }
-        let dominating =
-            |store: Option<(BlockId, u32)>| store.filter(|(block, _)| self.blocks[block.0 as usize].dominates);
-        let since = dominating(usage.stores[1]).or_else(|| dominating(usage.stores[0])).map_or(0, |(_, at)| at);
-        if since < self.blocks[block.0 as usize].start {
-            (usage.since, usage.until) = (usage.since.min(since), offset);
-            self.exposed_reads.push((index, since));
-        }
-    }
-
-    #[inline]
-    fn store(&mut self, pointer: Id, block: BlockId, offset: u32) {
-        let Fact::Pointer { usage: index, chain } = self.facts.get(pointer) else { return };
-        self.writes.push(Write::Variable { usage: index, chain });
-        let usage = &mut self.usages[index as usize];
-        usage.is_used = true;
-        usage.is_written_in_parts |= chain != 0;
-        if chain == 0 {
-            let oldest = usage.stores[0].filter(|(block, _)| self.blocks[block.0 as usize].dominates);
-            usage.stores = [oldest.or(Some((block, offset))), Some((block, offset))];
-        }
-    }
-
-    /// Notes a use that may read the variable and may write it.
-    fn update(&mut self, pointer: Id, block: BlockId, offset: u32) {
-        self.read(pointer, block, offset);
-        if let Fact::Pointer { usage, chain } = self.facts.get(pointer) {
-            self.writes.push(Write::Variable { usage, chain });
-            self.usages[usage as usize].is_written_in_parts = true;
-        }
-    }
-
-    /// A read keeps its variable live throughout the loops that begin after the store that it sees.
-    fn find_carriers(&mut self) {
-        let (loops, blocks) = (&self.loops, &self.blocks);
-        for (usage, since) in self.exposed_reads.drain(..) {
-            let begins_before = |&index: &u32| blocks[loops[index as usize].header.0 as usize].start <= since;
-            if let Some(&outermost) = self.open_loops.get(self.open_loops.partition_point(begins_before)) {
-                let carried_by = &mut self.usages[usage as usize].carried_by;
-                let encloses = |&old: &u32| old < outermost && loops[old as usize].end == u32::MAX;
-                *carried_by = carried_by.filter(encloses).or(Some(outermost));
-            }
-        }
     }
 }
 

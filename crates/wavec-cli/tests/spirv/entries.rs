@@ -1,0 +1,39 @@
+//! Modules with several entry points, of which only the chosen one counts.
+
+use crate::rig::{check, inputs, module};
+use wavec::abi::Launch;
+use wavec::{Chip, Compiler, Options};
+
+#[test]
+fn what_another_entry_point_uses_changes_nothing() {
+    let own = "%result = Not %u32 %a";
+    let both = format!(
+        r#"{own}; FunctionEnd
+        Capability RayQueryKHR; EntryPoint GLCompute %other "other"; ExecutionMode %other LocalSize 1 1 1
+        %large = TypeArray %u32 9000u; %shared = Variable (TypePointer Workgroup %large) Workgroup (ConstantNull %large)
+        %query = Variable (TypePointer Private (TypeRayQueryKHR)) Private
+        %type = TypeImage %u32 1 0 0 0 2 33; %image = Variable (TypePointer UniformConstant %type) UniformConstant
+        Decorate %image DescriptorSet 0; Decorate %image Binding 0
+        %other = Function %void 0 (TypeFunction %void); %first: %nothing = FunctionCall %void %callee; Return; FunctionEnd
+        %callee = Function %void 0 (TypeFunction %void); %second: %goes_on = RayQueryProceedKHR %bool %query
+        %size = ImageQuerySize %uvec2 (Load %type %image)
+        Store (AccessChain (TypePointer Workgroup %u32) %shared 7u) (CompositeExtract %u32 %size 0); Return; FunctionEnd"#
+    );
+    let compile = |body: &str, chip, entry: &str| {
+        let mut options = Options::new(chip);
+        options.entry = Some(entry.into());
+        Compiler::new().compile(&module(body), &options).unwrap()
+    };
+    let [alone, beside] = [own, &both].map(|body| compile(body, Chip::GFX601, "main"));
+    assert_eq!((alone.code, alone.launch, alone.layout), (beside.code, beside.launch, beside.layout));
+    let other = compile(&both, Chip::GFX1100, "other");
+    assert!(other.scratch_per_wave > 0 && matches!(other.launch, Launch::Compute(launch) if launch.lds_size == 36_000));
+}
+
+#[test]
+fn a_variable_that_only_atomics_name_starts_as_zero() {
+    let body = "%sum = Variable (TypePointer Workgroup %u32) Workgroup (ConstantNull %u32)
+        %old = AtomicIAdd %u32 %sum 2u 0u %a; ControlBarrier 2u 2u 264u; %result = AtomicLoad %u32 %sum 2u 0u";
+    let total = inputs().iter().fold(0, |sum: u32, words| sum.wrapping_add(words[0]));
+    check(body, |_| total);
+}
