@@ -47,7 +47,7 @@ prepare_cases() {
 # These draws expect what lavapipe does where Vulkan asks for something else; see docs/emulator.md.
 disputed_draws='/(color-11-|color-20-|color-21-|texture-2darray-lod-offset-linear/)'
 
-# check_draws 'OPTIONS OF wavec run' ARGUMENTS OF check...: all draws with just a vertex and a fragment shader must
+# check_draws CHECK 'OPTIONS OF wavec run': all draws with just a vertex and a fragment shader must
 # pass, but for the disputed ones, which must run and give other results.
 check_draws() {
     unpack cases draw
@@ -55,8 +55,8 @@ check_draws() {
     all=$(find "$unpacked/cases/draw" -name '*.json' | grep -v -E '/draw/(geom|tess)-' | LC_ALL=C sort)
     mapfile -t agreed < <(grep -v -E "$disputed_draws" <<<"$all" | sample)
     mapfile -t disputed < <(grep -E "$disputed_draws" <<<"$all")
-    check_cases "$@" "${agreed[@]}"
-    check_cases_differ "$1" "${disputed[@]}"
+    "$1" "$2" "${agreed[@]}"
+    check_cases_differ "$2" "${disputed[@]}"
 }
 
 # check_cases_differ 'OPTIONS OF wavec run' CASE...: each must run, and give other results than it expects.
