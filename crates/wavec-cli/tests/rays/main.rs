@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const RECORDED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/rays/recorded");
@@ -40,11 +40,15 @@ fn check(file: &Path, target: &str, wave: &str) -> Result<(), String> {
     Ok(())
 }
 
-fn check_all(target: &str, wave: &str) {
+fn recorded() -> Vec<PathBuf> {
     let files = fs::read_dir(RECORDED).unwrap().map(|entry| entry.unwrap().path());
     let mut cases: Vec<_> = files.filter(|file| file.is_file()).collect();
     cases.sort();
     assert!(cases.len() >= 40, "only {} cases were found", cases.len());
+    cases
+}
+
+fn check_all(cases: &[PathBuf], target: &str, wave: &str) {
     let failure = |file: &Path| Some(format!("{}: {}", file.file_stem()?.display(), check(file, target, wave).err()?));
     let failures: Vec<_> = cases.iter().filter_map(|file| failure(file)).collect();
     assert!(failures.is_empty(), "{} of {} cases fail:\n{}", failures.len(), cases.len(), failures.join("\n"));
@@ -52,24 +56,35 @@ fn check_all(target: &str, wave: &str) {
 
 #[test]
 fn recorded_cases_pass_on_gfx1030() {
-    check_all("gfx1030", "32");
-    check_all("gfx1030", "64");
+    check_all(&recorded(), "gfx1030", "32");
+    check_all(&recorded(), "gfx1030", "64");
 }
 
 #[test]
 fn recorded_cases_pass_on_gfx1100() {
-    check_all("gfx1100", "32");
-    check_all("gfx1100", "64");
+    check_all(&recorded(), "gfx1100", "32");
+    check_all(&recorded(), "gfx1100", "64");
 }
 
 #[test]
 fn recorded_cases_pass_on_gfx1150() {
-    check_all("gfx1150", "32");
-    check_all("gfx1150", "64");
+    check_all(&recorded(), "gfx1150", "32");
+    check_all(&recorded(), "gfx1150", "64");
 }
 
 #[test]
 fn recorded_cases_pass_on_gfx1201() {
-    check_all("gfx1201", "32");
-    check_all("gfx1201", "64");
+    check_all(&recorded(), "gfx1201", "32");
+    check_all(&recorded(), "gfx1201", "64");
+}
+
+#[test]
+fn queries_pass_on_the_chips_that_cannot_intersect() {
+    let mut queries = recorded();
+    queries.retain(|file| !fs::read_to_string(file).unwrap().contains("\"trace\""));
+    assert!(queries.len() >= 16, "only {} queries were found", queries.len());
+    for target in ["gfx601", "gfx704", "gfx803", "gfx900", "gfx1010"] {
+        check_all(&queries, target, "64");
+    }
+    check_all(&queries, "gfx1010", "32");
 }

@@ -2,7 +2,7 @@
 
 use crate::rig::{module, module_of_size, refusal};
 use wavec::abi::Launch;
-use wavec::{Chip, Compiler, ErrorKind, Options, Shader, WaveSize};
+use wavec::{Chip, Compiler, ErrorKind, Options, Shader, Stage, WaveSize};
 
 fn compile(spirv: &[u8], chip: &'static Chip) -> Shader {
     Compiler::new().compile(spirv, &Options::new(chip)).unwrap()
@@ -68,15 +68,14 @@ fn a_large_workgroup_must_run_alone_where_it_could_hang() {
 fn what_a_chip_lacks_is_refused_by_name() {
     let matrix = "Capability CooperativeMatrixKHR; %C = TypeCooperativeMatrixKHR %u32 3u 16u 16u 2u
         %result = CompositeExtract %u32 (CompositeConstruct %C %a) 0";
-    let query = "Capability RayQueryKHR; %query = Variable (TypePointer Private (TypeRayQueryKHR)) Private
-        %result = Select %u32 (RayQueryProceedKHR %bool %query) %a %b";
-    for (chip, wave, body, message) in [
-        (Chip::GFX900, WaveSize::W32, "%result = Not %u32 %a", "gfx900 has no wave32"),
-        (Chip::GFX1030, WaveSize::W64, matrix, "CooperativeMatrixKHR on gfx1030"),
-        (Chip::GFX1010, WaveSize::W64, query, "RayQueryKHR on gfx1010"),
+    let rays = r#"%result = Not %u32 %a; Capability RayTracingKHR; EntryPoint RayGenerationKHR %main "main""#;
+    for (chip, wave, stage, body, message) in [
+        (Chip::GFX900, WaveSize::W32, Stage::Compute, "%result = Not %u32 %a", "gfx900 has no wave32"),
+        (Chip::GFX1030, WaveSize::W64, Stage::Compute, matrix, "CooperativeMatrixKHR on gfx1030"),
+        (Chip::GFX1010, WaveSize::W64, Stage::Ray, rays, "RayTracingKHR on gfx1010"),
     ] {
         let mut options = Options::new(chip);
-        options.wave = wave;
+        (options.wave, options.stage) = (wave, Some(stage));
         let error = refusal(&module(body), &options);
         assert!(error.kind() == ErrorKind::Unsupported && error.to_string().contains(message), "{error}");
     }

@@ -10,7 +10,6 @@ use crate::{Error, ErrorKind, Options};
 use smallvec::SmallVec;
 use spirv::{BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, FPFastMathMode, Op, StorageClass};
 use std::ops::RangeInclusive;
-use wavec_isa::Features;
 use wavec_spirv::{EntryPoint, Id, Instruction, Module, Type};
 
 /// The descriptors that an inferred layout gives an unsized array.
@@ -176,7 +175,7 @@ impl Translator<'_> {
         interface.stage = stage_of(entry.model).unwrap_or_default();
         interface.ray_stage = super::ray::stage_of(entry.model);
         if self.ray_stage().is_some() {
-            self.require_on_chip(Capability::RayTracingKHR)?;
+            self.require_on_chip(Capability::RayTracingKHR, Missing::RAY_INTERSECTION)?;
         }
         let is_mode = |setting: &Instruction| setting.is(Op::ExecutionMode) || setting.is(Op::ExecutionModeId);
         let mut shared_modes = SmallVec::<[u32; 4]>::new();
@@ -198,13 +197,11 @@ impl Translator<'_> {
     }
 
     /// This is asked where a capability is used, as another entry point may be the one that declares it.
-    pub(super) fn require_on_chip(&self, capability: Capability) -> Result<()> {
-        let chip = self.options.chip;
-        let has_it = match capability {
-            Capability::CooperativeMatrixKHR => !Missing::on(chip).contains(Missing::MATRICES),
-            _ => chip.supports(Features::RAY_TRACING),
-        };
-        if has_it { Ok(()) } else { Err(unsupported(format_args!("the capability {capability:?} on {}", chip.name))) }
+    pub(super) fn require_on_chip(&self, capability: Capability, needs: Missing) -> Result<()> {
+        if self.builder.missing.contains(needs) {
+            return Err(unsupported(format_args!("the capability {capability:?} on {}", self.options.chip.name)));
+        }
+        Ok(())
     }
 
     fn apply_mode(&mut self, mode: u32, operands: &[u32]) -> Result<()> {

@@ -424,22 +424,19 @@ impl Translator<'_> {
                 _ => return Err(mistyped()),
             },
             Type::CooperativeMatrix { component, scope, rows, columns, usage } => {
-                self.require_on_chip(spirv::Capability::CooperativeMatrixKHR)?;
+                self.require_on_chip(spirv::Capability::CooperativeMatrixKHR, crate::hir::Missing::MATRICES)?;
                 let element = self.type_of(component)?;
                 let matrix = self.describe_cooperative(self.types[element], [scope, rows, columns, usage])?;
                 TypeInfo { shape: Shape::Cooperative(matrix), element, ..TypeInfo::of_scalar(matrix.storage()) }
             }
             Type::Other(spirv::Op::TypeAccelerationStructureKHR) => TypeInfo::of_scalar(Scalar::I64),
             // It has too many scalars to be a value, and so lives in scratch memory.
-            Type::Other(spirv::Op::TypeRayQueryKHR) => {
-                self.require_on_chip(spirv::Capability::RayQueryKHR)?;
-                TypeInfo {
-                    len: u32::MAX,
-                    size: crate::ray::QUERY_BYTES,
-                    align: 16,
-                    ..TypeInfo::of_scalar(Scalar::Mixed)
-                }
-            }
+            Type::Other(spirv::Op::TypeRayQueryKHR) => TypeInfo {
+                len: u32::MAX,
+                size: crate::ray::QUERY_BYTES,
+                align: 16,
+                ..TypeInfo::of_scalar(Scalar::Mixed)
+            },
             Type::Other(op) => return Err(unsupported(format_args!("Op{op:?}"))),
         })
     }

@@ -21,6 +21,7 @@ bitflags::bitflags! {
         const MIXED_DOT_PRODUCTS = 16;
         const PACKED_ARITHMETIC = 32;
         const MATRICES = 64;
+        const RAY_INTERSECTION = 128;
     }
 }
 
@@ -43,6 +44,7 @@ impl Missing {
         ];
         let mut missing: Self = groups.into_iter().filter(|&(_, op)| !chip.has(op)).map(|(group, _)| group).collect();
         missing.set(Self::WIDE_SINE, chip.errata.contains(Errata::NARROW_SINE));
+        missing.set(Self::RAY_INTERSECTION, !chip.supports(Features::RAY_TRACING));
         missing
     }
 

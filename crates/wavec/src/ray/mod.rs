@@ -7,6 +7,7 @@
 
 mod built_in_shaders;
 mod calls;
+mod intersect;
 mod link;
 mod live;
 mod record;

@@ -3,10 +3,11 @@
 //! An outer loop puts the ray in the space of the present instance, or of the top level; an inner one
 //! visits nodes there. Between candidates the whole state is the stack and that instance.
 
+use super::intersect::Tester;
 use super::record::{self, Hit, Record, to_object_space};
 use super::signature::{constant_memory, has_bits, is_nonzero, load_pointer, load_words, offset_pointer, store_words};
 use super::variables::Variables;
-use crate::hir::{Builder, Op, Relation, ScopeId, Type, Value};
+use crate::hir::{Builder, Missing, Op, Relation, ScopeId, Type, Value};
 
 /// A box leaves three children on the stack, and an instance one mark.
 pub const STACK_BYTES: u32 = 4 * 96;
@@ -201,22 +202,35 @@ impl Walk {
 
     fn intersect(self, state: &mut State, node: Value, kind: Value) {
         let builder = &mut *state.builder;
-        let first = builder.vector(&self.space.first_node);
-        let address = offset_pointer(builder, first, node);
-        let result = builder.intersect_ray(address, state.values[T_MAX], self.space.ray);
-        let [first, second, third, fourth] = [0, 1, 2, 3].map(|word| builder.extract(result, word));
+        let by_hardware = (!builder.missing.contains(Missing::RAY_INTERSECTION)).then(|| {
+            let first = builder.vector(&self.space.first_node);
+            let address = offset_pointer(builder, first, node);
+            let result = builder.intersect_ray(address, state.values[T_MAX], self.space.ray);
+            [0, 1, 2, 3].map(|word| builder.extract(result, word))
+        });
         let first_box_type = builder.word(FIRST_BOX_TYPE);
         let is_triangle = builder.compare(Relation::LESS, kind, first_box_type);
+        let meet = |state: &mut State| {
+            let hit = by_hardware.unwrap_or_else(|| {
+                let address = node_address(state.builder, self.space.nodes, node);
+                Tester::new(state.builder, self.space.ray).triangle(address)
+            });
+            self.triangle(state, node, hit);
+        };
         let descend = |state: &mut State| {
-            // The children come nearest first.
+            let [nearest, second, third, fourth] = by_hardware.unwrap_or_else(|| {
+                let address = node_address(state.builder, self.space.nodes, node);
+                let has_halves = equals(state.builder, kind, FIRST_BOX_TYPE);
+                Tester::new(state.builder, self.space.ray).boxes(address, has_halves, state.values[T_MAX])
+            });
             for child in [fourth, third, second] {
                 let is_missed = equals(state.builder, child, NO_NODE);
                 let is_hit = state.builder.unary(Op::Not, is_missed);
                 self.push(state, child, is_hit);
             }
-            state.values[NODE] = first;
+            state.values[NODE] = nearest;
         };
-        state.either(is_triangle, |state| self.triangle(state, node, [first, second, third, fourth]), descend);
+        state.either(is_triangle, meet, descend);
     }
 
     fn instance(self, state: &mut State, node: Value) {
