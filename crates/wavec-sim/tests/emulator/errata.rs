@@ -106,7 +106,8 @@ fn gfx10_hazards_end_with_each_remedy() {
     let permlane = op(Op::v_permlane16_b32, v(1), &[v(0), int(0), int(0)]);
     let writelane = op(Op::v_writelane_b32, v(21), &[int(0), int(0), v(21)]);
     let atomic = op(Op::buffer_atomic_min_f32, NONE, &[BUFFER, NONE, int(0), v(0)]);
-    let cases: [(&[Inst], Inst, &[Inst], Hazard, bool); 9] = [
+    type Case<'a> = (&'a [Inst], Inst, &'a [Inst], Hazard, bool);
+    let cases: [Case; 9] = [
         (&[load(v(1))], copy(s(2), int(0)), &[valu, depctr(VM_VSRC)], Hazard::VmemToScalarWrite, false),
         (&[scalar_load(NONE)], first_lane(s(2)), &[salu, bare(Op::s_waitcnt)], Hazard::SmemToVectorWrite, false),
         (&[copy(s(20), Operand::EXEC_LO)], cmpx, &[depctr(SA_SDST), first_lane(s(21))], Hazard::CmpxExecWar, false),
