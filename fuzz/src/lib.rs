@@ -27,12 +27,12 @@ thread_local! {
     static COMPILER: RefCell<Compiler> = RefCell::default();
 }
 
-/// `choice` picks the GPU, the wave size, robustness and the register limits. A few leave the validators off, as users do.
-pub fn options(choice: u8) -> Options {
-    let mut options = Options::new(Chip::ALL[usize::from(choice >> 2) % Chip::ALL.len()]);
+/// `choice` picks the wave size, robustness, the register limits and the GPU. A few leave the validators off, as users do.
+pub fn options(choice: u16) -> Options {
+    let mut options = Options::new(Chip::ALL[usize::from(choice >> 6) % Chip::ALL.len()]);
     options.wave = if choice & 1 == 0 { WaveSize::W64 } else { options.chip.wave_sizes()[0] };
-    options.robust_access = choice >> 5 == 3;
-    options.debug.validate = choice < 0xe0;
+    options.robust_access = choice >> 2 & 3 == 3;
+    options.debug.validate = choice >> 4 & 3 != 3;
     options.debug.max_vgprs = (choice & 2 != 0).then_some(32);
     options.debug.max_sgprs = options.debug.max_vgprs;
     options
@@ -66,7 +66,7 @@ pub fn compile_with_parts(spirv: &[u8], options: &Options, mut prolog: PrologKey
 }
 
 /// [`options`] with a graphics state.
-pub fn options_for(choice: u8, state: GraphicsState) -> Options {
+pub fn options_for(choice: u16, state: GraphicsState) -> Options {
     let mut options = options(choice);
     options.graphics = state;
     options

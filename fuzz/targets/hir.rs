@@ -3,5 +3,5 @@
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
-    wavec_fuzz::compile(wavec::Source::Hir(&text), &wavec_fuzz::options(text.len() as u8));
+    wavec_fuzz::compile(wavec::Source::Hir(&text), &wavec_fuzz::options(text.len() as u16));
 });

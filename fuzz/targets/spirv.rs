@@ -5,5 +5,6 @@
 const CHOICE: usize = 8;
 
 libfuzzer_sys::fuzz_target!(|spirv: &[u8]| {
-    wavec_fuzz::compile(spirv, &wavec_fuzz::options(spirv.get(CHOICE).copied().unwrap_or(0)));
+    let choice = spirv.get(CHOICE..).and_then(<[u8]>::first_chunk).map_or(0, |&bytes| u16::from_le_bytes(bytes));
+    wavec_fuzz::compile(spirv, &wavec_fuzz::options(choice));
 });

@@ -18,7 +18,8 @@ struct Line {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(Line { state }) = Line::try_parse_from(String::from_utf8_lossy(bytes).lines()) else { return };
     let epilog = EpilogKey { colors: state.color_output.key(), ..EpilogKey::default() };
-    let options = options_for((bytes.len() / DRAW_SHADERS.len()) as u8, state.key());
+    let options =
+        options_for(bytes.iter().fold(0u16, |hash, &byte| hash.wrapping_mul(31) ^ u16::from(byte)), state.key());
     let prolog = PrologKey { attributes: state.vertex_input.attributes, ..PrologKey::default() };
     compile_with_parts(DRAW_SHADERS[bytes.len() % DRAW_SHADERS.len()], &options, prolog, epilog);
 });

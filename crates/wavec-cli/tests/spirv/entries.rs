@@ -1,6 +1,6 @@
 //! Modules with several entry points, of which only the chosen one counts.
 
-use crate::rig::{check, inputs, module};
+use crate::rig::{Dispatch, check, inputs, module};
 use wavec::abi::Launch;
 use wavec::{Chip, Compiler, Options};
 
@@ -36,4 +36,15 @@ fn a_variable_that_only_atomics_name_starts_as_zero() {
         %old = AtomicIAdd %u32 %sum 2u 0u %a; ControlBarrier 2u 2u 264u; %result = AtomicLoad %u32 %sum 2u 0u";
     let total = inputs().iter().fold(0, |sum: u32, words| sum.wrapping_add(words[0]));
     check(body, |_| total);
+}
+
+#[test]
+fn a_block_that_is_only_listed_clears_its_alias() {
+    let body = r#"Capability WorkgroupMemoryExplicitLayoutKHR; EntryPoint GLCompute %main "listing" %cleared %alias
+        %one = TypeStruct %u32; Decorate %one Block; MemberDecorate %one 0 Offset 0; %shared = TypePointer Workgroup %one
+        %cleared = Variable %shared Workgroup (ConstantNull %one); %alias = Variable %shared Workgroup
+        %result = Load %u32 (AccessChain (TypePointer Workgroup %u32) %alias 0u)"#;
+    let mut dispatch = Dispatch::new(&module(body), &inputs());
+    dispatch.case["shaders"][0]["entry"] = "listing".into();
+    assert!(dispatch.run_everywhere().iter().all(|row| row[0] == 0));
 }

@@ -142,10 +142,16 @@ impl Translator<'_> {
         let (range, name) = match self.module.ty(ty)? {
             Type::Int { width, signed: true } => (-(1i128 << (width - 1))..1 << (width - 1), "a signed integer"),
             Type::Int { width, .. } => (0..1 << width, "an unsigned integer"),
+            _ if scalar.is_float() => (0..0, "a float"),
             _ => (0..2, "a Boolean"),
         };
+        // A narrow integer may come with its sign extended to a word.
+        let fits = |bits: u64| {
+            let is_extended = u32::try_from(bits).is_ok_and(|word| range.contains(&word.cast_signed().into()));
+            bits.unbounded_shr(scalar.bits()) == 0 || is_extended
+        };
         let misfit = |value: &dyn std::fmt::Display| {
-            let width = if scalar.is_int() { format!(" of {} bits", scalar.bits()) } else { String::new() };
+            let width = if scalar.is_number() { format!(" of {} bits", scalar.bits()) } else { String::new() };
             Error::new(
                 ErrorKind::Options,
                 format_args!("specialization constant {spec_id} is {name}{width}, and cannot hold {value}"),
@@ -153,7 +159,7 @@ impl Translator<'_> {
         };
         Ok(Some(match value {
             SpecValue::Bits(bits) if scalar == Scalar::Bool => (bits != 0).into(),
-            SpecValue::Bits(bits) if scalar.bits() < 64 && bits >> 32 != 0 => {
+            SpecValue::Bits(bits) if !fits(bits) => {
                 return Err(misfit(&format_args!("{bits:#x}")));
             }
             SpecValue::Bits(bits) => bits,

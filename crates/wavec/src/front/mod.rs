@@ -81,6 +81,12 @@ impl Tables {
         let modes = interface::Modes::of_module(module)?;
         outline.scan(module)?;
         outline.mark_used_from(entry.function);
+        if modes.has_explicit_workgroup_layout {
+            // Blocks alias, so one that is never named may clear the others.
+            let mut listed = entry.interface.to_vec();
+            listed.sort_unstable();
+            outline.mark_cleared_variables(module, |id| listed.binary_search(&id).is_ok());
+        }
 
         let mut translator = Translator {
             module,

@@ -8,13 +8,15 @@ pub struct Size {
     /// The words read and the components moved so far, in all walks.
     pub work: u64,
     merged_values: u32,
+    /// Cleared once a walk has merged too many values, which the exits of unrolled loops may have caused.
+    pub allows_unrolling: bool,
     /// The walk ends once it has made more nodes.
     max_nodes: usize,
 }
 
 impl Default for Size {
     fn default() -> Self {
-        Self { work: 0, merged_values: 0, max_nodes: MAX_NODES }
+        Self { work: 0, merged_values: 0, allows_unrolling: true, max_nodes: MAX_NODES }
     }
 }
 
@@ -45,6 +47,9 @@ impl Translator<'_> {
     pub(super) fn spend_on_merge(&mut self, paths: u32) -> Result<()> {
         self.size.merged_values += if paths > 3 { paths } else { 0 };
         if self.size.merged_values > MAX_MERGED_VALUES {
+            if std::mem::take(&mut self.size.allows_unrolling) {
+                return Err(self.restart());
+            }
             return Err(beyond_limit("the number of values that many paths bring together", MAX_MERGED_VALUES));
         }
         self.spend(paths)

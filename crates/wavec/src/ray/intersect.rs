@@ -54,6 +54,8 @@ impl<'a> Tester<'a> {
         let missed = [self.builder.word(f32::INFINITY.to_bits()), self.builder.word(NO_CHILD)];
         let mut children: [[Value; 2]; 4] = from_fn(|child| {
             let (distance, is_hit) = self.enter_box(&bounds[6 * child..], extent);
+            let is_used = self.builder.compare(Relation::UNEQUAL, ids[child], missed[1]);
+            let is_hit = self.builder.binary(Op::And, is_hit, is_used);
             self.choose(is_hit, [distance, ids[child]], missed)
         });
         for [first, second] in SORTING_NETWORK {

@@ -177,6 +177,7 @@ impl Translator<'_> {
         let found = &self.outline.loops[index as usize];
         let is_wanted = !found.control.contains(LoopControl::DONT_UNROLL)
             && self.options.debug.runs(Pass::Unroll)
+            && self.size.allows_unrolling
             && self.builder.function.nodes.len() < MAX_NODES;
         !found.stays_rolled && (is_wanted || !found.repeats)
     }

@@ -191,8 +191,9 @@ impl Translator<'_> {
         require(info.is_sized())?;
         let is_explicit = self.is_block_pointer(ty)?;
         let index = self.outline.usage(id)?;
-        // The outline overlooks a variable that only atomics or selections name.
-        if is_cleared && !std::mem::replace(&mut self.outline.usages[index].is_used, true) {
+        // The outline overlooks a variable that only atomics or selections name. Then all such are cleared.
+        if is_cleared && !self.outline.usages[index].is_used {
+            self.outline.mark_cleared_variables(self.module, |_| true);
             return Err(self.restart());
         }
         let offsets = &mut self.memory.shared_offsets;

@@ -3,7 +3,8 @@
 use super::{BlockId, Fact, Outline};
 use crate::front::Result;
 use smallvec::{SmallVec, smallvec};
-use wavec_spirv::Id;
+use spirv::StorageClass;
+use wavec_spirv::{Id, Module};
 
 /// How a variable or a parameter is used.
 #[derive(Clone, Copy)]
@@ -81,6 +82,14 @@ impl Outline {
                 Write::Call(callee) => Some(callee),
                 Write::Variable { .. } => None,
             }));
+        }
+    }
+
+    /// Marks as used those of the workgroup variables with an initializer that `counts` accepts.
+    pub fn mark_cleared_variables(&mut self, module: Module, counts: impl Fn(Id) -> bool) {
+        for (variable, usage) in module.variables().zip(&mut self.usages) {
+            let is_cleared = matches!(*variable.operands, [_, _, class, _] if class == StorageClass::Workgroup as u32);
+            usage.is_used |= is_cleared && counts(usage.id);
         }
     }
 
