@@ -1,5 +1,6 @@
 //! What differs between chips where the emulator cannot tell: cache bits, launch conditions and refusals.
 
+use crate::assembler::assemble;
 use crate::rig::{module, module_of_size, refusal};
 use wavec::abi::Launch;
 use wavec::{Chip, Compiler, ErrorKind, Options, Shader, Stage, WaveSize};
@@ -78,5 +79,22 @@ fn what_a_chip_lacks_is_refused_by_name() {
         (options.wave, options.stage) = (wave, Some(stage));
         let error = refusal(&module(body), &options);
         assert!(error.kind() == ErrorKind::Unsupported && error.to_string().contains(message), "{error}");
+    }
+}
+
+#[test]
+fn a_shader_that_never_ends_compiles_in_each_stage() {
+    for stage in ["Vertex", "Fragment"] {
+        let spirv = assemble(&format!(
+            r#"Capability Shader; MemoryModel 0 1; EntryPoint {stage} %main "main"
+            %void = TypeVoid; %main = Function %void 0 (TypeFunction %void); %entry: Branch %again
+            %again: LoopMerge %end %again 0; Branch %again; %end: Return; FunctionEnd"#
+        ));
+        for &chip in Chip::OF_EACH_GENERATION {
+            let mut options = Options::new(chip);
+            options.debug.validate = true;
+            let listing = Compiler::new().compile(&spirv, &options).unwrap().listing().unwrap();
+            assert!(listing.contains("s_branch") || listing.contains("s_cbranch"), "{listing}");
+        }
     }
 }

@@ -29,6 +29,9 @@ const RENAMED: &[(Generation, Generation, &[Replacement])] = &[
         ("min_f1", "min_num_f1"), ("max_f1", "max_num_f1"), ("min_f6", "min_num_f6"), ("max_f6", "max_num_f6"),
         ("3_f", "3_num_f"), ("mum3_num", "mum3"), ("min_rtn_f", "min_num_rtn_f"), ("max_rtn_f", "max_num_rtn_f"),
         ("smin", "min_int"), ("umin", "min_uint"), ("smax", "max_int"), ("umax", "max_uint"),
+        ("image_atomic_add", "image_atomic_add_uint"), ("add_uint_flt", "add_flt"),
+        ("image_atomic_sub", "image_atomic_sub_uint"), ("image_atomic_inc", "image_atomic_inc_uint"),
+        ("image_atomic_dec", "image_atomic_dec_uint"),
     ]),
 ];
 
@@ -43,6 +46,9 @@ impl Op {
     /// The mnemonic in a generation's listings.
     pub fn spelling(self, generation: Generation) -> String {
         use Format::*;
+        if self == Self::exp && generation >= Gfx12 {
+            return "export".into();
+        }
         let is_sized = matches!(self.info().format, Smem | Mubuf | Global | Scratch | Flat) && generation < Gfx11;
         let name = is_sized.then(|| self.older_access()).flatten().unwrap_or_else(|| self.name().into());
         let rules = RENAMED.iter().filter(|(first, last, _)| (*first..=*last).contains(&generation));

@@ -103,10 +103,14 @@ pub fn end(builder: &mut Builder, options: &Options, outputs: &mut Outputs) -> R
         builder.exit();
         return Ok(());
     }
-    if linkage.varyings == 0 && conventions.can_omit_varyings {
-        finish_stores(builder);
+    if builder.is_reachable() {
+        if linkage.varyings == 0 && conventions.can_omit_varyings {
+            finish_stores(builder);
+        }
+        export_positions(builder, conventions, outputs, &linkage);
+    } else if !system.is_ngg {
+        return Ok(());
     }
-    export_positions(builder, conventions, outputs, &linkage);
     if system.is_ngg {
         ngg::end_lanes(builder, outputs.varyings.as_flattened_mut().iter_mut());
         ngg::export_primitives(builder);
