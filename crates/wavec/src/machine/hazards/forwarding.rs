@@ -212,7 +212,7 @@ impl Recent {
         let mut remedy = Remedy::default();
         if self.tracks_masks() {
             // SALU waits by itself for VALU's results, in VCC or in the other SGPRs as its operands need.
-            let read = pairs(inst.src[0]) | pairs(inst.src[1]);
+            let read = pairs(inst.src[0]) | pairs(inst.src[1]) | pairs(inst.src[2]);
             self.wait(valu_counters(read | pairs(inst.dst[0])));
             remedy.wait = self.stale_masks(read);
             self.wait(remedy.wait);

@@ -94,6 +94,9 @@ fn mask_write() {
     let by_salu = Inst::new(Op::s_mov_b32, &[s(3)], &[Operand::int(0)]);
     let cure = [scalar_load(50)];
     assert_hazard(&WAVE64, &[select(pair), by_salu], &cure, reader(pair), "depctr_sa_sdst(0)");
+    let accumulate = Inst::new(Op::s_fmac_f32, &[s(3)], &[s(8), s(9), s(3)]);
+    let strix = Settings { chip: Chip::GFX1150, ..WAVE64 };
+    assert_hazard(&strix, &[select(pair), by_salu], &cure, accumulate, "depctr_sa_sdst(0)");
     assert_hazard(&WAVE64, &[select(pair), compare(pair)], &cure, select(pair), "depctr_va_sdst(0)");
     assert_hazard(&WAVE64, &[select(vcc), compare(vcc)], &cure, select(vcc), "depctr_va_vcc(0)");
     assert_eq!(remedies(&[&[select(pair), compare(pair), reader(pair), END]], &WAVE64), "");
