@@ -97,3 +97,14 @@ fn a_pair_of_halves_stays_packed_around_a_loop() {
         %end: %result = Bitcast %u32 %square";
     assert_eq!(["loop_phi", "packed_mul", "pack"].map(|op| count(body, op)), [2, 1, 0]);
 }
+
+#[test]
+fn both_halves_of_one_sgpr_meet_in_an_instruction() {
+    // The word holds 2.0 and 3.0, in every lane.
+    let body = "Capability Float16; %f16 = TypeFloat 16
+        %bits = GroupNonUniformBroadcastFirst %u32 3u (BitwiseOr %u32 (ShiftRightLogical %u32 %lane 8u) 1107312640u)
+        %pair = Bitcast (TypeVector %f16 2) %bits; %x = CompositeExtract %f16 %pair 0; %y = CompositeExtract %f16 %pair 1
+        %results = CompositeConstruct %uvec4 (ConvertFToU %u32 (FMul %f16 %x %y)) (ConvertFToU %u32 (FMul %f16 %y %y)) \
+            (Select %u32 (FOrdLessThan %bool %x %y) %c %d) (ConvertFToU %u32 (ExtInst %f16 %glsl Fma %y %x %y))";
+    check_all(body, |[_, _, c, _]| [6, 9, c, 9]);
+}

@@ -71,7 +71,16 @@ impl Selection<'_> {
             return;
         }
         if !self.takes_sdwa(op, sources, mods) {
-            return sources.iter_mut().for_each(|source| *source = self.low_half(*source));
+            for index in 0..sources.len() {
+                let source = sources[index];
+                // An SGPR that is read twice has counted once on the constant bus, so it must not become two.
+                let is_shared = sources.iter().filter(|other| other.whole() == source.whole()).count() > 1;
+                sources[index] = match source.is_high() && is_shared {
+                    true => self.valu(v_lshrrev_b32, &[int(16), source.whole()]),
+                    false => self.low_half(source),
+                };
+            }
+            return;
         }
         let mut parts = Sdwa::default();
         for (source, part) in sources.iter_mut().zip(&mut parts.src).filter(|(source, _)| source.is_high()) {
