@@ -227,3 +227,17 @@ fn a_constant_may_select_any_case_of_a_chain() {
         check(&body, |_| sum);
     }
 }
+
+#[test]
+fn an_arm_that_is_not_taken_may_part_into_endless_loops() {
+    let body = "%is_stuck = UGreaterThan %bool (GroupNonUniformBroadcastFirst %u32 3u %lane) 99u
+        %is_small = ULessThan %bool %a 9u; SelectionMerge %end 0; BranchConditional %is_stuck %stuck %fine
+        %stuck: SelectionMerge %never 0; BranchConditional %is_small %first %second
+        %first: LoopMerge %after_first %first 0; Branch %first; %after_first: Unreachable
+        %second: LoopMerge %after_second %second 0; Branch %second; %after_second: Unreachable; %never: Unreachable
+        %fine: Store (AccessChain %word %own 1u) %a; Branch %end; %end: %result = Not %u32 %a";
+    for arms in ["%is_stuck %stuck %fine", "%is_fine %fine %stuck"] {
+        let body = body.replace("%is_stuck %stuck %fine", arms);
+        check(&body.replace("%is_small =", "%is_fine = LogicalNot %bool %is_stuck; %is_small ="), |[a, ..]| !a);
+    }
+}

@@ -451,6 +451,13 @@ impl Selection<'_> {
         if !scope.facts.is_divergent() {
             return;
         }
+        if !self.flow.is_reachable && !self.open.iter().any(|outer| outer.facts.parks_from <= here.0) {
+            // Every lane is in a loop that never ends, but the skips over those lead here.
+            if !scope.end.graphs.is_empty() {
+                self.exit();
+            }
+            return;
+        }
         if !self.flow.is_reachable {
             return self.skip(here, Taken::Always);
         }
