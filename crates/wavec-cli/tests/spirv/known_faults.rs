@@ -336,3 +336,36 @@ fn a_value_kept_for_a_derivative_outlasts_a_loop_that_spills_sgprs() {
     (options.debug.validate, options.debug.max_sgprs) = (true, Some(32));
     assert!(Compiler::new().compile(&shader, &options).unwrap().registers.spilled_sgprs > 0);
 }
+
+/// Helper lanes, and all lanes of an NGG wave, are not active on entry.
+#[test]
+fn a_spilled_argument_is_stored_once_its_lanes_are_active() {
+    const COUNT: u32 = 50;
+    let fragment = ("Fragment", "%f32", "Location 0", "(DPdx %f32 (FMul %f32 %sum (Load %f32 %input)))", "s_wqm");
+    let vertex = (
+        "Vertex",
+        "%u32",
+        "BuiltIn VertexIndex",
+        "(FMul %f32 %sum (ConvertUToF %f32 (Not %u32 (Load %u32 %input))))",
+        "exec, -1",
+    );
+    for (stage, ty, decoration, result, activation) in [fragment, vertex] {
+        let shader = assemble(&format!(
+            r#"Capability Shader; MemoryModel 0 1; EntryPoint {stage} %main "main" %input %first %output
+            %void = TypeVoid; %u32 = TypeInt 32 0; %f32 = TypeFloat 32
+            %input = Variable (TypePointer Input {ty}) Input; Decorate %input {decoration}
+            %first = Variable (TypePointer Input %f32) Input; Decorate %first Location 1
+            %output = Variable (TypePointer Output %f32) Output; Decorate %output Location 0
+            %main = Function %void 0 (TypeFunction %void); %entry: {} %sum = Bitcast %f32 {}
+            Store %output {result}; Return; FunctionEnd"#,
+            chain_text("link", "(Bitcast %u32 (Load %f32 %first))", COUNT),
+            digest_text("1u", "link", COUNT),
+        ));
+        let mut options = options();
+        (options.debug.validate, options.debug.max_vgprs) = (true, Some(32));
+        let listing = Compiler::new().compile(&shader, &options).unwrap().listing().unwrap();
+        let (before, after) = listing.split_once(activation).unwrap();
+        let stores_soon = after.lines().take(4).any(|line| line.contains("scratch_store"));
+        assert!(stores_soon && !before.contains("scratch_store"), "{listing}");
+    }
+}

@@ -124,7 +124,7 @@ pub enum Opcode {
 bitflags::bitflags! {
     /// Constraints and properties of an instruction.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
-    pub struct Flags: u8 {
+    pub struct Flags: u16 {
         /// A label or edge of the linear graph.
         const LINEAR = 1;
         /// A label or edge of the logical graph.
@@ -141,6 +141,8 @@ bitflags::bitflags! {
         const INVARIANT = 64;
         /// Runs only in the lanes of the mask that is its last source. This writes SCC.
         const EXACT = 128;
+        /// Activates lanes that have arguments, but were not active on entry. Only scalar code comes before it.
+        const ACTIVATES = 256;
     }
 }
 

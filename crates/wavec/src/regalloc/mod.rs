@@ -211,15 +211,15 @@ impl Allocation<'_> {
         self.start_block();
         for argument in program.arguments.iter().filter(|argument| self.liveness.is_live_on_entry(argument.temp)) {
             self.occupy(argument.temp, Reg::whole(argument.register.code()));
-            self.note_definition(argument.temp);
             let slot = u16::from(program.temps[argument.temp as usize].slot);
             if let Some(base) = argument.register.code().checked_sub(slot) {
                 self.hint_tuple(argument.temp, Reg::whole(base));
             }
-            if self.liveness.is_stowed(argument.temp) {
-                self.spill(argument.temp)?;
-            }
         }
+        // A store of a VGPR has to wait for the lanes that the program activates itself.
+        let activates = |inst: &Inst| inst.flags.contains(Flags::ACTIVATES);
+        let activation = self.provisions.spills().then(|| program.insts.iter().position(activates)).flatten();
+        self.define_arguments(|register| !register.is_vgpr() || activation.is_none())?;
         self.hint_jump_arguments();
         let stows = self.liveness.stowed_pressure() != Pressure::default();
         for (position, inst) in program.insts.iter().enumerate() {
@@ -234,11 +234,28 @@ impl Allocation<'_> {
             if stows {
                 self.stow_operands(inst)?;
             }
+            if activation == Some(position) {
+                self.define_arguments(isa::Operand::is_vgpr)?;
+            }
         }
         self.trace.end_step(self.code.insts.len());
         self.resolve_branches();
         self.insert_spill_stores();
         Ok(self.close_gap_below_linear_vgprs())
+    }
+
+    /// Makes this the point where some of the arguments are stored, if they are ever spilled.
+    fn define_arguments(&mut self, is_due: impl Fn(isa::Operand) -> bool) -> Outcome {
+        let (program, liveness) = (self.program, self.liveness);
+        for argument in program.arguments.iter().filter(|argument| is_due(argument.register)) {
+            if liveness.is_live_on_entry(argument.temp) {
+                self.note_definition(argument.temp);
+                if liveness.is_stowed(argument.temp) {
+                    self.spill(argument.temp)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     #[inline]

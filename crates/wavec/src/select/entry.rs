@@ -1,12 +1,12 @@
 //! The start of a program: its arguments, its built-in inputs, and the descriptors that it reads.
 
 use super::Selection;
-use super::emit::int;
+use super::emit::{MaskOp, int};
 use super::merge::fixed_descriptor;
 use super::tuple::padded;
 use crate::abi::{Conventions, DescriptorPlace, Field, KernelArgumentKind, StageConventions, UserSgpr};
 use crate::hir::{self, Attribute, Descriptor, Input, Node, Stage, TABLE_SYMBOL, Value};
-use crate::mir::{Argument, Class, Opcode, Operand};
+use crate::mir::{Argument, Class, Flags, Opcode, Operand};
 use smallvec::SmallVec;
 use wavec_isa::{self as isa, Features, Op};
 
@@ -47,7 +47,9 @@ impl Selection<'_> {
         }
         match self.hir.interface.stage {
             Stage::Compute => self.read_system_values(),
-            Stage::Vertex if StageConventions::of(self.chip).vertex.is_ngg => self.set_exec(int(-1)),
+            Stage::Vertex if StageConventions::of(self.chip).vertex.is_ngg => {
+                self.mask_op_into(MaskOp::MOV, self.exec(), &[int(-1)]).flags |= Flags::ACTIVATES;
+            }
             Stage::Fragment => self.read_pixel_inputs(),
             // Of a pipeline's entries, only the launch prolog is started by the hardware.
             Stage::Ray if self.facts.inputs[Input::GroupIdX as usize].is_some() => self.read_system_values(),

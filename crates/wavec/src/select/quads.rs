@@ -33,7 +33,7 @@ impl Selection<'_> {
             self.quads.exact = self.lane_set(self.exec());
         }
         if self.facts.whole_quads_until.is_some() {
-            self.mask_op_into(MaskOp::WHOLE_QUADS, self.exec(), &[self.exec()]);
+            self.mask_op_into(MaskOp::WHOLE_QUADS, self.exec(), &[self.exec()]).flags |= Flags::ACTIVATES;
             (self.quads.has_helpers, self.quads.is_whole) = (true, true);
         }
     }
