@@ -45,7 +45,7 @@ class Suite:
 
 def plant(faults: list[Fault], sources: Path) -> dict[Path, str]:
     """The text of each file that changes."""
-    texts = {sources / "lib.rs": (sources / "lib.rs").read_text() + SWITCH}
+    texts = {sources / "lib.rs": "#![allow(unused_parens)]\n" + (sources / "lib.rs").read_text() + SWITCH}
     for number, fault in enumerate(faults):
         file = sources / fault.file
         text = texts.get(file) or file.read_text()

@@ -1,6 +1,6 @@
 //! What waves and workgroups pass to each other, under several of the emulator's adversaries.
 
-use crate::rig::{Dispatch, Machine, module_of_size};
+use crate::rig::{Dispatch, Machine, count, module_of_size};
 
 const INVOCATIONS: u32 = 256;
 /// Workgroup scope, and acquiring and releasing workgroup memory.
@@ -90,5 +90,21 @@ fn the_last_invocation_of_a_dispatch_sees_what_the_others_released() {
     );
     for found in results(&body, first + all, GROUPS) {
         assert_eq!(found[total as usize], all);
+    }
+}
+
+/// The store stands after both loads, so only the barrier can keep them apart.
+#[test]
+fn a_load_is_not_reused_across_a_barrier() {
+    let shared = "%place = Variable (TypePointer Workgroup %u32) Workgroup";
+    for place in [shared, "%place = AccessChain %word %data 0u 70u 0u"] {
+        let loads = |between: &str| {
+            let body = format!(
+                "{place}; %old = Load %u32 %place; {between}; %result = ISub %u32 (Load %u32 %place) (Not %u32 %old)
+                Store %place %a"
+            );
+            count(&body, "load")
+        };
+        assert_eq!(loads("ControlBarrier 2u 2u 328u"), loads("") + 1, "{place}");
     }
 }
