@@ -158,6 +158,8 @@ pub enum Pass {
     Merge,
     /// Moving values down to their first use.
     Sink,
+    /// Reordering code around peaks of register pressure.
+    Peaks,
     /// Moving loads ahead of their uses.
     LoadSchedule,
     /// Ordering and pairing ALU instructions.
@@ -172,6 +174,7 @@ impl Pass {
         Self::MatrixChains,
         Self::Merge,
         Self::Sink,
+        Self::Peaks,
         Self::LoadSchedule,
         Self::AluSchedule,
     ];
@@ -184,6 +187,7 @@ impl Pass {
             Self::MatrixChains => "matrix-chains",
             Self::Merge => "merge",
             Self::Sink => "sink",
+            Self::Peaks => "peaks",
             Self::LoadSchedule => "load-schedule",
             Self::AluSchedule => "alu-schedule",
         }

@@ -10,7 +10,7 @@ use crate::front::Frontend;
 use crate::limits::MAX_SCRATCH_BYTES;
 use crate::link::{Link, Map};
 use crate::machine::{self, Code, Dialect, Finisher};
-use crate::mir::{Liveness, Program, Scheduler};
+use crate::mir::{Liveness, PeakCutter, Program, Scheduler};
 use crate::ray::Splitter;
 use crate::regalloc::{self, Allocator, Budget};
 use crate::select::{self, MergePlan, Selector};
@@ -47,6 +47,7 @@ pub struct Compiler {
     selector: Selector,
     program: Program,
     liveness: Liveness,
+    peaks: PeakCutter,
     scheduler: Scheduler,
     allocator: Allocator,
     code: Code,
@@ -184,19 +185,36 @@ impl Compiler {
         let budget = Budget::new(options, &function.interface);
         liveness.remove_dead_code(program, budget.limits());
         validator.mir("selection", program)?;
-        if debug.runs(Pass::LoadSchedule) {
-            if liveness.has_loops {
+        self.schedule(options, budget)?;
+        Ok(budget)
+    }
+
+    /// Reorders MIR: first for fewer registers, then for earlier loads in those that cost no wave. Marks deaths.
+    fn schedule(&mut self, options: &Options, budget: Budget) -> Result<(), Error> {
+        let Self { program, liveness, peaks, scheduler, validator, .. } = self;
+        let next_goal =
+            |liveness: &Liveness| budget.for_another_wave(liveness).filter(|_| options.debug.runs(Pass::Peaks));
+        if liveness.has_loops || liveness.has_linear_vgprs || next_goal(liveness).is_some() {
+            liveness.mark_deaths(program);
+        }
+        let mut reached = u32::MAX;
+        while let Some(goal) = next_goal(liveness).filter(|&goal| goal < reached)
+            && peaks.cut(program, &liveness.pressures, goal)
+        {
+            validator.mir("cutting peaks", program)?;
+            liveness.mark_deaths(program);
+            reached = goal;
+        }
+        if options.debug.runs(Pass::LoadSchedule) {
+            scheduler.schedule(program, liveness, budget.for_scheduling(liveness));
+            if scheduler.is_starved() {
                 liveness.mark_deaths(program);
-            }
-            self.scheduler.schedule(program, &liveness.pressures, budget.for_scheduling(liveness.max_pressure));
-            if self.scheduler.is_starved() {
-                liveness.mark_deaths(program);
-                self.scheduler.schedule(program, &liveness.pressures, budget.for_starved_loads(liveness.max_pressure));
+                scheduler.schedule(program, liveness, budget.for_starved_loads(liveness));
             }
             validator.mir("load scheduling", program)?;
         }
         liveness.mark_deaths(program);
-        Ok(budget)
+        Ok(())
     }
 
     /// MIR to instructions on physical registers, with spills and copies.

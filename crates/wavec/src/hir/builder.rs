@@ -43,6 +43,8 @@ pub struct Builder {
     /// For each node, the first two that have it as their youngest argument. Most nodes are found
     /// here, next to what was just made, and never touch the large table. These may be stale too.
     pub(super) first_users: Vec<[Value; 2]>,
+    /// Cheap steps that were taken again, in order, each with the node that it repeats. These may be stale too.
+    repeats: Vec<(Value, Value)>,
     numbering: Numbering,
     recent_words: RecentWords,
 }
@@ -50,6 +52,8 @@ pub struct Builder {
 const RECENT_WORDS: usize = 256;
 /// Within this many nodes, even a cheap value is reused.
 const CHEAP_REUSE_DISTANCE: usize = 500;
+/// The uses of this many earlier repeats of a step are searched.
+const MAX_REPEATS: usize = 4;
 
 /// Guesses at the nodes of constants, which spare most of them the large table. They may be stale.
 struct RecentWords([Value; RECENT_WORDS]);
@@ -61,6 +65,13 @@ impl Default for RecentWords {
 }
 
 const NO: Value = Value::UNDEF;
+
+#[inline(always)]
+fn youngest_argument(node: &Node) -> usize {
+    // The last field of a load is its epoch, not a value.
+    let [a, b, c] = node.args;
+    a.max(b).max(if node.op.arity() == 3 { c } else { NO }).index()
+}
 
 impl Builder {
     /// Starts a new function that is expected to have about `nodes` nodes.
@@ -76,6 +87,7 @@ impl Builder {
         function.interface = Default::default();
         self.hidden.clear();
         self.first_users.clear();
+        self.repeats.clear();
         self.in_scope.clear();
         self.open.clear();
         self.depths.clear();
@@ -317,13 +329,16 @@ impl Builder {
 
     #[inline(always)]
     fn number(&mut self, node: Node) -> Value {
-        // The last field of a load is its epoch, not a value.
-        let [a, b, c] = node.args;
-        let youngest = a.max(b).max(if node.op.arity() == 3 { c } else { NO }).index();
+        if !self.repeats.is_empty()
+            && let Some(value) = self.find_for_earlier_step(node)
+        {
+            return value;
+        }
+        let youngest = youngest_argument(&node);
         for slot in 0..2 {
             let user = self.first_users[youngest][slot];
             let is_same = user != NO && self.function.nodes.get(user.index()) == Some(&node);
-            if is_same && self.is_reusable(user, &node) {
+            if is_same && self.reuses(user, &node) {
                 return user;
             }
             if is_same || user == NO {
@@ -335,18 +350,49 @@ impl Builder {
         self.number_hashed(numbering::hash(&node), node)
     }
 
-    /// Whether an equal node can stand for a new one. A cheap step from a value that is at hand is taken again, rather
-    /// than kept in a register for long.
+    /// Whether an equal node stands for the one that would be appended next. A cheap step from a value that is at hand
+    /// is repeated, rather than kept in a register for long.
     #[inline(always)]
-    fn is_reusable(&self, old: Value, node: &Node) -> bool {
-        let is_cheap = || node.op == Op::Add && self.as_constant(node.args[1]).is_some();
-        !self.hidden[old.index()] && (self.function.nodes.len() - old.index() < CHEAP_REUSE_DISTANCE || !is_cheap())
+    fn reuses(&mut self, old: Value, node: &Node) -> bool {
+        let next = self.function.nodes.len();
+        if self.hidden[old.index()] {
+            return false;
+        }
+        let repeats = next - old.index() >= CHEAP_REUSE_DISTANCE
+            && node.op == Op::Add
+            && self.as_constant(node.args[1]).is_some();
+        if repeats {
+            // Nodes may have been rolled back.
+            self.repeats.truncate(self.repeats.partition_point(|(new, _)| new.index() < next));
+            self.repeats.push((Value(next as u32), old));
+        }
+        !repeats
+    }
+
+    /// The value that `node` would be if one of its arguments had not been repeated.
+    #[cold]
+    fn find_for_earlier_step(&self, node: Node) -> Option<Value> {
+        let nodes = &self.function.nodes;
+        let earlier = |step: &Value| {
+            let (_, old) = self.repeats[self.repeats.binary_search_by_key(step, |&(new, _)| new).ok()?];
+            (nodes[old.index()] == nodes[step.index()]).then_some(old)
+        };
+        let steps = (0..node.op.arity().into()).filter(|&index: &usize| nodes[node.args[index].index()].op == Op::Add);
+        steps.into_iter().find_map(|index| {
+            std::iter::successors(earlier(&node.args[index]), earlier).take(MAX_REPEATS).find_map(|old| {
+                let mut twin = node;
+                twin.args[index] = old;
+                let is_twin = |value: Value| nodes.get(value.index()) == Some(&twin) && !self.hidden[value.index()];
+                let first = self.first_users[youngest_argument(&twin)].into_iter().find(|&user| is_twin(user));
+                first.or_else(|| self.numbering.find(numbering::hash(&twin), is_twin).1)
+            })
+        })
     }
 
     fn number_hashed(&mut self, hash: u32, node: Node) -> Value {
         let nodes = &self.function.nodes;
         match self.numbering.find(hash, |value| nodes.get(value.index()) == Some(&node)) {
-            (_, Some(value)) if self.is_reusable(value, &node) => value,
+            (_, Some(value)) if self.reuses(value, &node) => value,
             (slot, _) => {
                 let value = self.append(node);
                 self.numbering.insert(slot, hash, value);

@@ -66,7 +66,10 @@ pub struct Liveness {
     /// The pressure at each instruction. The first sweep misses what only back edges keep live.
     pub pressures: Vec<Pressure>,
     pub max_pressure: Pressure,
+    /// How many more VGPRs than that the linear ones take. Only the second sweep knows.
+    pub linear_vgprs: u32,
     pub has_loops: bool,
+    pub has_linear_vgprs: bool,
     /// For each temporary, the one whose register it should share: it flows there through labels
     /// or copies, or is a half of it.
     pub affinity: Vec<u32>,
@@ -75,6 +78,8 @@ pub struct Liveness {
     pub lifetimes: Vec<Lifetime>,
     live: LiveSets,
     open_loops: Vec<u32>,
+    /// For each instruction, how many more linear VGPRs are live before it than after it.
+    linear_changes: Vec<i32>,
     position: u32,
 }
 
@@ -107,7 +112,8 @@ impl Liveness {
         self.labels.clear();
         self.labels.resize(program.labels as usize, LabelFacts::default());
         self.pool.clear();
-        self.has_loops = false;
+        (self.has_loops, self.linear_vgprs) = (false, 0);
+        self.has_linear_vgprs = program.temps.iter().any(|temp| temp.class == Class::Linear);
         self.pressures.resize(program.insts.len(), Pressure::default());
         self.max_pressure = Pressure::default();
         for index in 0..program.operands.len() {
@@ -183,7 +189,7 @@ impl Liveness {
     /// The second sweep.
     pub fn mark_deaths(&mut self, program: &mut Program) {
         self.live.restart();
-        self.labels.iter_mut().for_each(|label| label.is_passed = false);
+        self.labels.iter_mut().for_each(|label| (label.is_passed, label.loop_pressure) = Default::default());
         self.edge_deaths.clear();
         self.open_loops.clear();
         self.affinity.clear();
@@ -229,6 +235,27 @@ impl Liveness {
             }
         }
         self.note_pressure(recent.max(self.live.pressure()));
+        if self.has_linear_vgprs {
+            self.count_linear_vgprs(program);
+        }
+    }
+
+    /// A linear VGPR lies above all ordinary ones that are taken until its last use.
+    fn count_linear_vgprs(&mut self, program: &Program) {
+        self.linear_changes.clear();
+        self.linear_changes.resize(program.insts.len(), 0);
+        let linear = program.temps.iter().zip(&self.lifetimes).filter(|(temp, _)| temp.class == Class::Linear);
+        for (_, lifetime) in linear.filter(|(_, lifetime)| lifetime.start < lifetime.end) {
+            self.linear_changes[lifetime.end as usize] += 1;
+            self.linear_changes[lifetime.start as usize] -= 1;
+        }
+        let (mut live, mut most, mut total) = (0, 0, 0);
+        for (change, pressure) in self.linear_changes.iter().zip(&self.pressures).rev() {
+            live += change;
+            most = most.max(live as u32);
+            total = total.max(pressure.vgprs + most);
+        }
+        self.linear_vgprs = total.saturating_sub(self.max_pressure.vgprs);
     }
 
     /// Whether an argument is read. Call this after the second sweep.
@@ -398,11 +425,9 @@ impl Liveness {
             for word in 0..source.len {
                 dies |= u16::from(self.live.insert(graph, source.id + u32::from(word))) << word;
             }
-            if MARKS {
-                source.dies = dies;
-                if dies != 0 {
-                    source.ids().for_each(|temp| self.note_read(temp));
-                }
+            source.dies = dies;
+            if MARKS && dies != 0 {
+                source.ids().for_each(|temp| self.note_read(temp));
             }
         }
         if MARKS && inst.flags.contains(Flags::EARLY_CLOBBER) {

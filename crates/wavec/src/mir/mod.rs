@@ -12,10 +12,12 @@
 mod live_sets;
 mod liveness;
 mod operand;
+mod peaks;
 mod schedule;
 
 pub use liveness::{Liveness, Pressure};
 pub use operand::{Operand, OperandKind};
+pub use peaks::PeakCutter;
 pub use schedule::{Allowance, Scheduler};
 
 use crate::annotations::Origin;

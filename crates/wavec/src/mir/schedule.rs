@@ -4,7 +4,7 @@
 //! window; if a dependency, a store or the register budget forbids that, it starts the next. Scalar
 //! loads and those of attributes go before vector ones, which often need them. Everything else keeps its order.
 
-use super::liveness::Pressure;
+use super::liveness::{Liveness, Pressure};
 use super::{Class, Flags, Inst, Opcode, Program};
 use smallvec::SmallVec;
 use wavec_isa::{Format, OpFlags};
@@ -18,6 +18,8 @@ const MAX_LOADS: u32 = 32;
 const MAX_LINEAR: u32 = 3;
 /// Code is starved only if the budget makes it wait for this many single loads from memory.
 const MIN_STARVED: u32 = 8;
+/// A wait in a loop counts as this many.
+const LOOP_WEIGHT: u32 = 4;
 
 /// Where in its window an instruction goes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,9 +41,8 @@ struct Window {
     start: u32,
     loads: u32,
     written: u8,
-    /// The highest pressure in it before anything moved, and the registers that moved.
+    /// The highest pressure in it, with what has moved.
     peak: Pressure,
-    moved: Pressure,
     linear: u32,
     memory_loads: u32,
     is_reordered: bool,
@@ -61,13 +62,15 @@ pub struct Scheduler {
     /// The windows that wait for memory, and those of them in which a second load found no VGPRs.
     waiting: u32,
     starved: u32,
+    is_in_loop: bool,
 }
 
 /// The pressure up to which loads are moved.
 #[derive(Clone, Copy)]
 pub struct Allowance {
-    /// Vector memory is slow enough to be worth more registers.
+    /// Vector memory is slow enough to be worth more registers, the more so in each iteration of a loop.
     pub for_memory: Pressure,
+    pub for_memory_in_loops: Pressure,
     pub for_others: Pressure,
 }
 
@@ -88,7 +91,7 @@ fn memory_of(format: Format) -> u8 {
 }
 
 /// Whether no load may pass an instruction.
-fn is_fence(program: &Program, inst: &Inst) -> bool {
+pub(super) fn is_fence(program: &Program, inst: &Inst) -> bool {
     match inst.opcode {
         Opcode::Machine(op) => {
             op.has(OpFlags::WRITES_EXEC | OpFlags::ORDERED | OpFlags::BARE)
@@ -120,13 +123,15 @@ fn is_movable(program: &Program, index: usize) -> bool {
 
 impl Scheduler {
     /// Keeps the pressure within `budget`, where it was within it.
-    pub fn schedule(&mut self, program: &mut Program, pressures: &[Pressure], budget: Allowance) {
+    pub fn schedule(&mut self, program: &mut Program, liveness: &Liveness, budget: Allowance) {
         self.written_at.clear();
         self.written_at.resize(program.temps.len(), 0);
         self.updated.clear();
         self.tiers.clear();
         (self.window, self.waiting, self.starved) = (Window::default(), 0, 0);
-        for (index, &pressure) in pressures.iter().enumerate() {
+        self.is_in_loop = false;
+        let mut loop_end = 0;
+        for (index, &pressure) in liveness.pressures.iter().enumerate() {
             let inst = program.insts[index];
             let mut previous = 0;
             for temp in program.results(&inst).iter().flat_map(|result| result.ids()) {
@@ -135,35 +140,45 @@ impl Scheduler {
             self.updated.push(previous);
             if is_fence(program, &inst) {
                 self.start_window(program, index + 1);
+                if inst.opcode == Opcode::Label {
+                    loop_end = loop_end.max(liveness.labels[inst.imm as usize].back_edge.unwrap_or(0));
+                }
+                self.is_in_loop = (index as u32) < loop_end;
                 continue;
             }
-            self.window.peak = self.window.peak.max(pressure);
             self.tiers.push(Tier::Rest);
-            let Opcode::Machine(op) = inst.opcode else { continue };
-            if op.has(OpFlags::STORE | OpFlags::ATOMIC) {
-                self.window.written |= memory_of(op.info().format);
-            } else if op.has(OpFlags::LOAD) {
-                let format = op.info().format;
-                if !self.try_hoist(program, index, format, budget) {
-                    self.tiers.pop();
-                    self.start_window(program, index);
-                    self.window.peak = pressure;
-                    self.tiers.push(tiers_of(format).1);
+            match inst.opcode {
+                Opcode::Machine(op) if op.has(OpFlags::STORE | OpFlags::ATOMIC) => {
+                    self.window.written |= memory_of(op.info().format);
                 }
-                self.window.memory_loads += u32::from(format.is_vmem());
+                Opcode::Machine(op) if op.has(OpFlags::LOAD) => {
+                    let format = op.info().format;
+                    if !self.try_hoist(program, index, format, budget) {
+                        self.tiers.pop();
+                        self.start_window(program, index);
+                        self.tiers.push(tiers_of(format).1);
+                    }
+                    self.window.memory_loads += u32::from(format.is_vmem());
+                }
+                _ => {}
             }
+            self.window.peak = self.window.peak.max(pressure);
         }
         self.start_window(program, program.insts.len());
     }
 
-    /// Whether most waits for memory in the last schedule are for one load, only for want of VGPRs. More of those then
+    /// Whether many waits for memory in the last schedule are for one load, only for want of VGPRs. More of those then
     /// hide more latency than the waves that they cost.
     pub fn is_starved(&self) -> bool {
-        self.starved >= MIN_STARVED && 2 * self.starved > self.waiting
+        self.starved >= MIN_STARVED && 3 * self.starved > self.waiting
+    }
+
+    fn weight(&self) -> u32 {
+        if self.is_in_loop { LOOP_WEIGHT } else { 1 }
     }
 
     fn try_hoist(&mut self, program: &Program, load: usize, format: Format, budget: Allowance) -> bool {
-        let window = &mut self.window;
+        let window = &self.window;
         let start = window.start as usize;
         let passes_store =
             window.written & memory_of(format) != 0 && !program.insts[load].flags.contains(Flags::INVARIANT);
@@ -171,9 +186,13 @@ impl Scheduler {
             return false;
         }
         let (address_tier, load_tier) = tiers_of(format);
-        let budget = if format.is_vmem() { budget.for_memory } else { budget.for_others };
+        let budget = match format.is_vmem() {
+            true if self.is_in_loop => budget.for_memory_in_loops,
+            true => budget.for_memory,
+            false => budget.for_others,
+        };
         let mut slice: SmallVec<[usize; MAX_SLICE + 1]> = SmallVec::from_slice(&[load]);
-        let (mut moved, mut linear) = (window.moved, window.linear);
+        let (mut moved, mut linear) = (Pressure::default(), window.linear);
         let mut next = 0;
         while let Some(&index) = slice.get(next) {
             next += 1;
@@ -197,21 +216,36 @@ impl Scheduler {
                 slice.push(writer);
             }
         }
-        let exceeds = |peak: u32, before: u32, after: u32, budget: u32| after > before && peak + after > budget;
-        if linear > MAX_LINEAR || exceeds(window.peak.sgprs, window.moved.sgprs, moved.sgprs, budget.sgprs) {
+        moved.vgprs = self.vgprs_kept(program, &slice, format, moved.vgprs);
+        let exceeds = |peak: u32, more: u32, budget: u32| more > 0 && peak + more > budget;
+        if linear > MAX_LINEAR || exceeds(window.peak.sgprs, moved.sgprs, budget.sgprs) {
             return false;
         }
-        if exceeds(window.peak.vgprs, window.moved.vgprs, moved.vgprs, budget.vgprs) {
-            self.starved += u32::from(format.is_vmem() && window.memory_loads == 1);
+        if exceeds(window.peak.vgprs, moved.vgprs, budget.vgprs) {
+            self.starved += self.weight() * u32::from(format.is_vmem() && window.memory_loads == 1);
             return false;
         }
         for &index in &slice {
             self.tiers[index - start] = if index == load { load_tier } else { address_tier };
         }
-        (window.moved, window.linear) = (moved, linear);
+        let window = &mut self.window;
+        window.peak = Pressure { sgprs: window.peak.sgprs + moved.sgprs, vgprs: window.peak.vgprs + moved.vgprs };
+        window.linear = linear;
         window.loads += 1;
         window.is_reordered = true;
         true
+    }
+
+    /// How many of the VGPRs that a load and its slice write stay taken. The others die in the slice.
+    fn vgprs_kept(&self, program: &Program, slice: &[usize], format: Format, written: u32) -> u32 {
+        // An image's coordinates are many, and those of all loads are made before the first starts.
+        let readers = slice[usize::from(format == Format::Mimg)..].iter().map(|&index| &program.insts[index]);
+        let dying =
+            readers.flat_map(|inst| program.sources(inst)).filter(|source| source.is_vgpr() && source.dies != 0);
+        let is_of_slice = |temp: &u32| slice.contains(&(self.written_at[*temp as usize] as usize).wrapping_sub(1));
+        let freed = dying.flat_map(|source| source.ids()).filter(is_of_slice).count() as u32;
+        let results = program.results(&program.insts[slice[0]]).iter().filter(|result| result.is_vgpr());
+        written.saturating_sub(freed).max(results.map(|result| u32::from(result.len)).sum::<u32>().min(written))
     }
 
     /// Puts the present window in its new order.
@@ -230,7 +264,7 @@ impl Scheduler {
             }
         }
         self.tiers.clear();
-        self.waiting += u32::from(self.window.memory_loads > 0);
+        self.waiting += self.weight() * u32::from(self.window.memory_loads > 0);
         self.window = Window { start: start as u32, ..Window::default() };
     }
 }

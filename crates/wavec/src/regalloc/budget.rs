@@ -2,7 +2,7 @@
 
 use crate::abi::shared_vgprs;
 use crate::hir::Interface;
-use crate::mir::{Allowance, Pressure};
+use crate::mir::{Allowance, Liveness, Pressure};
 use crate::options::Options;
 use wavec_isa::{Chip, Op, WaveSize};
 
@@ -18,8 +18,10 @@ const SCRATCH_DESCRIPTOR_SGPRS: u16 = 4;
 const SCHEDULING_SGPRS: u16 = 64;
 /// Left free under the goal, so that tuples find room without moves.
 const SLACK: u32 = 2;
-/// The further VGPRs that are worth it to start loads from memory early.
-const ROOM_FOR_MEMORY: u32 = 8;
+/// The further VGPRs that are worth it to start loads early, where they cost no wave.
+const ROOM_FOR_MEMORY: u32 = 12;
+const ROOM_IN_LOOPS: u32 = 36;
+const ROOM_FOR_OTHERS: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub struct Budget {
@@ -94,25 +96,51 @@ impl Budget {
         needed.next_multiple_of(self.chip.vgpr_granule_of(self.wave)).min(self.max_vgprs)
     }
 
-    /// The pressure up to which scheduling costs neither a wave nor a spill, and at most a little larger allotment.
-    pub fn for_scheduling(&self, pressure: Pressure) -> Allowance {
-        let most = self.vgprs_for(pressure.vgprs);
-        let waves = self.chip.waves_per_simd(self.wave, most).min(self.max_waves);
-        let sgprs = u32::from(self.chip.max_sgprs(waves, false).max(SCHEDULING_SGPRS).min(self.max_sgprs)) - 4 * SLACK;
-        let with_room = |room: u32| {
-            let vgprs = u32::from(most.min(self.allotment_for(pressure.vgprs + room)));
-            Pressure { sgprs, vgprs: vgprs.saturating_sub(SLACK) }
-        };
-        Allowance { for_memory: with_room(ROOM_FOR_MEMORY), for_others: with_room(0) }
+    /// The VGPRs whose lanes are likely to hold spilled SGPRs.
+    pub fn lane_vgprs(&self, liveness: &Liveness) -> u32 {
+        let excess = liveness.max_pressure.sgprs.saturating_sub(self.max_sgprs.into());
+        (2 * excess + liveness.stowed_pressure().sgprs * 9 / 8).div_ceil(self.wave.lanes())
+    }
+
+    /// The VGPRs that lie above the ordinary ones.
+    fn set_aside(&self, liveness: &Liveness) -> u32 {
+        self.lane_vgprs(liveness) + liveness.linear_vgprs
+    }
+
+    /// The pressure up to which scheduling costs neither a wave nor a spill, but maybe a larger allotment.
+    pub fn for_scheduling(&self, liveness: &Liveness) -> Allowance {
+        let set_aside = self.set_aside(liveness);
+        self.allowance(liveness.max_pressure.vgprs + set_aside, set_aside)
     }
 
     /// The same with the next larger allotment, which may cost a wave.
-    pub fn for_starved_loads(&self, pressure: Pressure) -> Allowance {
-        let vgprs = u32::from(self.allotment_for(pressure.vgprs)) + 1;
+    pub fn for_starved_loads(&self, liveness: &Liveness) -> Allowance {
+        let set_aside = self.set_aside(liveness);
+        let needed = u32::from(self.allotment_for(liveness.max_pressure.vgprs + set_aside)) + 1;
+        Allowance { for_others: self.for_scheduling(liveness).for_others, ..self.allowance(needed, set_aside) }
+    }
+
+    fn allowance(&self, needed: u32, set_aside: u32) -> Allowance {
+        let most = self.vgprs_for(needed);
+        let waves = self.chip.waves_per_simd(self.wave, most).min(self.max_waves);
+        let sgprs = u32::from(self.chip.max_sgprs(waves, false).max(SCHEDULING_SGPRS).min(self.max_sgprs)) - 4 * SLACK;
+        let with_room = |room: u32| {
+            let vgprs = u32::from(most.min(self.allotment_for(needed + room)));
+            Pressure { sgprs, vgprs: vgprs.saturating_sub(set_aside + SLACK) }
+        };
         Allowance {
-            for_memory: self.for_scheduling(Pressure { vgprs, ..pressure }).for_memory,
-            ..self.for_scheduling(pressure)
+            for_memory: with_room(ROOM_FOR_MEMORY),
+            for_memory_in_loops: with_room(ROOM_IN_LOOPS),
+            for_others: with_room(ROOM_FOR_OTHERS),
         }
+    }
+
+    /// The VGPR pressure at which one more wave would run, if any would.
+    pub fn for_another_wave(&self, liveness: &Liveness) -> Option<u32> {
+        let set_aside = self.set_aside(liveness);
+        let needed = (liveness.max_pressure.vgprs + set_aside).min(self.max_vgprs.into());
+        let waves = self.chip.waves_per_simd(self.wave, needed as u16);
+        u32::from(self.chip.max_vgprs(self.wave, waves + 1)).checked_sub(set_aside).filter(|_| waves < self.max_waves)
     }
 
     /// Whether using fewer VGPRs would let more waves run.

@@ -35,9 +35,8 @@ use wavec_isa::{self as isa, Chip};
 const FIRST_VGPR: u16 = isa::Operand::FIRST_VGPR;
 const END_OF_VGPRS: u16 = FIRST_VGPR + Chip::ADDRESSABLE_VGPRS;
 
-/// The linear VGPRs that temporaries can take, and those that they usually do.
+/// The linear VGPRs that temporaries can take.
 const LINEAR_VGPRS: u16 = 12;
-const USUAL_LINEAR_VGPRS: u16 = 2;
 
 /// Why a walk stopped.
 #[derive(Clone, Copy, Debug)]
@@ -139,15 +138,10 @@ impl Allocator {
         input.budget = input.budget.with_fixed_registers(input.program);
         let (pressure, budget) = (input.liveness.max_pressure, input.budget);
         let (lanes, stowed) = (budget.wave.lanes(), input.liveness.stowed_pressure());
-        let excess_sgprs = pressure.sgprs.saturating_sub(budget.max_sgprs.into());
         let mut provisions = Provisions {
-            lane_vgprs: (2 * excess_sgprs + stowed.sgprs * 9 / 8).div_ceil(lanes).min(u16::MAX.into()) as u16,
+            lane_vgprs: budget.lane_vgprs(input.liveness).min(u16::MAX.into()) as u16,
             spills_vgprs: pressure.vgprs > budget.max_vgprs.into() || stowed.vgprs > 0,
-            linear_vgprs: if input.program.temps.iter().any(|temp| temp.class == Class::Linear) {
-                LINEAR_VGPRS
-            } else {
-                0
-            },
+            linear_vgprs: if input.liveness.has_linear_vgprs { LINEAR_VGPRS } else { 0 },
         };
         // Half of the VGPRs stay for ordinary values.
         let (most, mut needs) = (budget.launchable_vgprs / 2, 0);
@@ -324,7 +318,7 @@ impl Allocation<'_> {
     /// Sets the goal to the smallest allotment that has this many ordinary VGPRs.
     fn aim_for(&mut self, vgprs: u32) {
         let set_aside = END_OF_VGPRS - self.linear_start;
-        let likely = set_aside.min(self.provisions.vgprs() + USUAL_LINEAR_VGPRS);
+        let likely = set_aside.min(self.provisions.vgprs() + self.liveness.linear_vgprs as u16);
         let least = if self.provisions.spills_vgprs { budget::MIN_REGISTERS } else { 0 };
         let allotted = self.budget.allotment_for(vgprs.max(1) + u32::from(likely));
         let goal = allotted.saturating_sub(likely).max(least).max(self.budget.fixed_vgprs);

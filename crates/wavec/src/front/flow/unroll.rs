@@ -27,7 +27,7 @@ const ORDINARY: Budget = Budget { trips: 32, size: 768 };
 /// For loops that lanes may leave early: their copies cannot overlap, and each needs its branch.
 const EXITING: Budget = Budget { trips: 32, size: 256 };
 /// For straight-line bodies that only read memory, whose loads can then overlap.
-const LOADING: Budget = Budget { trips: 128, size: 4608 };
+const LOADING: Budget = Budget { trips: 128, size: 5120 };
 /// For loops whose counters index local arrays, which can then stay in registers.
 const INDEXING: Budget = Budget { trips: 64, size: 1 << 14 };
 /// That budget applies if dynamic indices would add one part in so many to the body.
