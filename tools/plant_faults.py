@@ -58,6 +58,7 @@ def plant(faults: list[Fault], sources: Path) -> dict[Path, str]:
 
 def build(faults: list[Fault], copy: Path) -> list[Suite]:
     """The test programs of a copy with the faults in it. The slow random programs come last."""
+    shutil.rmtree(copy / "crates", ignore_errors=True)
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns("target", ".git"), dirs_exist_ok=True)
     for file, text in plant(faults, copy / SOURCES).items():
         file.write_text(text)

@@ -2,8 +2,8 @@
 //!
 //! Two backward sweeps suffice, because loops are ranges and what is live into a loop's header is
 //! live in all of it. The first ignores back edges and removes dead code; selection relies on that,
-//! as it emits every node and lets fusing leave some unused. The second, after scheduling, takes
-//! each header's set from the first and marks where values die.
+//! as it emits every node and lets fusing leave some unused. The second takes each header's set from
+//! the first, and marks where values die; the first's marks are right only outside loops. It runs again after code has moved.
 
 use super::live_sets::LiveSets;
 use super::{Class, Flags, Graph, Inst, Opcode, OperandKind, Program, Taken};

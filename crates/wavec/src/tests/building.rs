@@ -94,3 +94,12 @@ fn decided_conditions_leave_out_arms_and_breaks() {
         "%r = not:b32 %z",
     );
 }
+
+#[test]
+fn a_far_step_is_repeated_but_not_what_was_made_of_it() {
+    let twice = |name: &str| format!("%{name} = add:b32 %x, 100\n%{name}_product = mul:b32 %{name}, %y\n");
+    let filler: String = (0..600).map(|_| keep("%y")).collect();
+    let kept = ["%a_product", "%b_product", "%b"].map(keep).concat();
+    let built = hir_of(&format!("{UNKNOWNS}{}{filler}{}{kept}", twice("a"), twice("b")));
+    assert_eq!([" = add:", " = mul:"].map(|op| built.matches(op).count()), [2, 1], "{built}");
+}

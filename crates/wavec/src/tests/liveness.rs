@@ -9,7 +9,7 @@ const REGISTERS: Pressure = Pressure { sgprs: 100, vgprs: 256 };
 fn without_dead_code(mir: &str) -> String {
     let mut parsed = parse(mir).unwrap();
     Liveness::default().remove_dead_code(&mut parsed, REGISTERS);
-    program(&parsed).to_string()
+    program(&parsed).to_string().replace('!', "")
 }
 
 /// The deaths that `mir` marks are the ones that liveness finds.
@@ -26,7 +26,11 @@ fn scheduled(mir: &str, vgprs: u32) -> String {
     let (mut parsed, mut liveness) = (parse(mir).unwrap(), Liveness::default());
     liveness.remove_dead_code(&mut parsed, REGISTERS);
     let most = Pressure { sgprs: 100, vgprs };
-    Scheduler::default().schedule(&mut parsed, &liveness.pressures, Allowance { for_memory: most, for_others: most });
+    Scheduler::default().schedule(
+        &mut parsed,
+        &liveness,
+        Allowance { for_memory: most, for_memory_in_loops: most, for_others: most },
+    );
     let text = program(&parsed).to_string();
     let is_mnemonic = |word: &&str| word.starts_with("v_") || word.starts_with("ds_");
     text.split_whitespace().filter(is_mnemonic).collect::<Vec<_>>().join(" ")

@@ -5,6 +5,7 @@ mod arithmetic;
 mod building;
 mod divergence;
 mod liveness;
+mod scheduling;
 mod selection;
 
 use crate::hir::Interface;
