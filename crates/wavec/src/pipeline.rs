@@ -192,18 +192,17 @@ impl Compiler {
     /// Reorders MIR: first for fewer registers, then for earlier loads in those that cost no wave. Marks deaths.
     fn schedule(&mut self, options: &Options, budget: Budget) -> Result<(), Error> {
         let Self { program, liveness, peaks, scheduler, validator, .. } = self;
-        let next_goal =
-            |liveness: &Liveness| budget.for_another_wave(liveness).filter(|_| options.debug.runs(Pass::Peaks));
+        let next_goal = |liveness: &Liveness| budget.next_goal(liveness).filter(|_| options.debug.runs(Pass::Peaks));
         if liveness.has_loops || liveness.has_linear_vgprs || next_goal(liveness).is_some() {
             liveness.mark_deaths(program);
         }
         let mut reached = u32::MAX;
-        while let Some(goal) = next_goal(liveness).filter(|&goal| goal < reached)
+        while let Some(goal) = next_goal(liveness).filter(|goal| goal.vgprs < reached)
             && peaks.cut(program, &liveness.pressures, goal)
         {
             validator.mir("cutting peaks", program)?;
             liveness.mark_deaths(program);
-            reached = goal;
+            reached = goal.vgprs;
         }
         if options.debug.runs(Pass::LoadSchedule) {
             scheduler.schedule(program, liveness, budget.for_scheduling(liveness));

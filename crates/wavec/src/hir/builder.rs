@@ -338,7 +338,7 @@ impl Builder {
         for slot in 0..2 {
             let user = self.first_users[youngest][slot];
             let is_same = user != NO && self.function.nodes.get(user.index()) == Some(&node);
-            if is_same && self.reuses(user, &node) {
+            if is_same && self.reuse_or_repeat(user, &node) {
                 return user;
             }
             if is_same || user == NO {
@@ -350,10 +350,10 @@ impl Builder {
         self.number_hashed(numbering::hash(&node), node)
     }
 
-    /// Whether an equal node stands for the one that would be appended next. A cheap step from a value that is at hand
-    /// is repeated, rather than kept in a register for long.
+    /// Says whether an equal node stands for a new one, which the caller otherwise appends at once. A cheap step from a
+    /// value that is at hand is noted as a repeat, rather than kept in a register for long.
     #[inline(always)]
-    fn reuses(&mut self, old: Value, node: &Node) -> bool {
+    fn reuse_or_repeat(&mut self, old: Value, node: &Node) -> bool {
         let next = self.function.nodes.len();
         if self.hidden[old.index()] {
             return false;
@@ -370,15 +370,16 @@ impl Builder {
     }
 
     /// The value that `node` would be if one of its arguments had not been repeated.
-    #[cold]
+    #[inline(never)]
     fn find_for_earlier_step(&self, node: Node) -> Option<Value> {
         let nodes = &self.function.nodes;
         let earlier = |step: &Value| {
             let (_, old) = self.repeats[self.repeats.binary_search_by_key(step, |&(new, _)| new).ok()?];
             (nodes[old.index()] == nodes[step.index()]).then_some(old)
         };
-        let steps = (0..node.op.arity().into()).filter(|&index: &usize| nodes[node.args[index].index()].op == Op::Add);
-        steps.into_iter().find_map(|index| {
+        let mut steps =
+            (0..node.op.arity().into()).filter(|&index: &usize| nodes[node.args[index].index()].op == Op::Add);
+        steps.find_map(|index| {
             std::iter::successors(earlier(&node.args[index]), earlier).take(MAX_REPEATS).find_map(|old| {
                 let mut twin = node;
                 twin.args[index] = old;
@@ -392,7 +393,7 @@ impl Builder {
     fn number_hashed(&mut self, hash: u32, node: Node) -> Value {
         let nodes = &self.function.nodes;
         match self.numbering.find(hash, |value| nodes.get(value.index()) == Some(&node)) {
-            (_, Some(value)) if self.reuses(value, &node) => value,
+            (_, Some(value)) if self.reuse_or_repeat(value, &node) => value,
             (slot, _) => {
                 let value = self.append(node);
                 self.numbering.insert(slot, hash, value);

@@ -63,7 +63,8 @@ pub struct Liveness {
     pub pool: Vec<u32>,
     /// For each conditional edge, last first, the part of `pool` that is dead if it is not taken.
     pub edge_deaths: Vec<Range<u32>>,
-    /// The pressure at each instruction. The first sweep misses what only back edges keep live.
+    /// The pressure at each instruction. The first sweep misses what only back edges keep live, and the second leaves
+    /// its figures for labels and edges.
     pub pressures: Vec<Pressure>,
     pub max_pressure: Pressure,
     /// How many more VGPRs than that the linear ones take. Only the second sweep knows.
@@ -76,6 +77,9 @@ pub struct Liveness {
     /// For each half that is packed, whether it becomes the high one.
     pub packs_high: Vec<bool>,
     pub lifetimes: Vec<Lifetime>,
+    /// How much of `pool` the first sweep filled, and how much earlier runs of the second did.
+    first_lists: usize,
+    outdated: usize,
     live: LiveSets,
     open_loops: Vec<u32>,
     /// For each instruction, how many more linear VGPRs are live before it than after it.
@@ -112,6 +116,7 @@ impl Liveness {
         self.labels.clear();
         self.labels.resize(program.labels as usize, LabelFacts::default());
         self.pool.clear();
+        self.outdated = 0;
         (self.has_loops, self.linear_vgprs) = (false, 0);
         self.has_linear_vgprs = program.temps.iter().any(|temp| temp.class == Class::Linear);
         self.pressures.resize(program.insts.len(), Pressure::default());
@@ -164,6 +169,7 @@ impl Liveness {
             self.pressures[kept] = self.live.pressure();
             self.max_pressure = self.max_pressure.max(self.live.pressure());
         }
+        self.first_lists = self.pool.len();
         program.insts.drain(..kept);
         self.pressures.drain(..kept);
         self.labels.iter_mut().for_each(|label| label.position = label.position.saturating_sub(kept as u32));
@@ -189,6 +195,7 @@ impl Liveness {
     /// The second sweep.
     pub fn mark_deaths(&mut self, program: &mut Program) {
         self.live.restart();
+        self.outdated = self.pool.len() - self.first_lists;
         self.labels.iter_mut().for_each(|label| (label.is_passed, label.loop_pressure) = Default::default());
         self.edge_deaths.clear();
         self.open_loops.clear();
@@ -329,7 +336,7 @@ impl Liveness {
             program.operands[index].dies = (!self.live.remove(program.class(parameter).graph(), parameter)).into();
         }
         for graph in Graph::BOTH.into_iter().filter(|graph| inst.flags.contains(graph.flag())) {
-            if self.pool.len() > LISTED_PER_INSTRUCTION * program.insts.len() {
+            if self.pool.len() - self.outdated > LISTED_PER_INSTRUCTION * program.insts.len() {
                 self.live.stow_excess(program, graph);
             }
             leave_out_stowed(&mut self.live, graph);

@@ -1,11 +1,11 @@
-//! Reorders the straight code around peaks of register pressure, where that lets one more wave run.
+//! Reorders the straight code around peaks of register pressure, where that saves spills or lets one more wave run.
 //!
 //! Source code often computes several sums side by side, so that all their terms are live at once. Each stretch of code
 //! above the goal is scheduled from its end: of the instructions whose users have their places, the next is the one
 //! that keeps the fewest VGPRs live. The source's order hides more latency, so it stays unless all stretches reach the goal.
 
 use super::schedule::is_fence;
-use super::{Class, Flags, Inst, Opcode, Pressure, Program};
+use super::{Class, Flags, Graph, Inst, Opcode, Pressure, Program};
 use smallvec::SmallVec;
 use std::ops::Range;
 use wavec_isa::OpFlags;
@@ -17,12 +17,16 @@ const MAX_STRETCH: usize = 512;
 
 type Indices = SmallVec<[u16; 8]>;
 
+/// The banks are the registers that are live along each graph.
+const SCALAR: usize = Graph::Linear as usize;
+const VECTOR: usize = Graph::Logical as usize;
+
 /// An instruction of the stretch.
 #[derive(Default)]
 struct Node {
-    /// The vector values that it reads, each once, and those that it makes.
-    reads: Indices,
-    makes: Indices,
+    /// For each bank, the values that it reads, each once, and those that it makes.
+    reads: [Indices; 2],
+    makes: [Indices; 2],
     /// The nodes that must come before it, and how many must come after it.
     predecessors: Indices,
     successors: u16,
@@ -65,7 +69,7 @@ pub struct PeakCutter {
     order: Vec<u16>,
 }
 
-/// Whether an instruction depends only on its operands. The others keep their order among themselves.
+/// Whether an instruction depends only on its operands, between two fences. The others keep their order among themselves.
 fn is_free(program: &Program, inst: &Inst) -> bool {
     let is_arithmetic = match inst.opcode {
         Opcode::Machine(op) => op.is_valu() && !op.has(OpFlags::READS_SCC | OpFlags::WRITES_SCC),
@@ -77,9 +81,9 @@ fn is_free(program: &Program, inst: &Inst) -> bool {
 }
 
 impl PeakCutter {
-    /// Brings the pressure down to `goal` VGPRs and says so, or changes nothing. Deaths must be marked.
-    pub fn cut(&mut self, program: &mut Program, pressures: &[Pressure], goal: u32) -> bool {
-        if !self.find_stretches(program, pressures, goal) {
+    /// Brings the VGPRs down to `goal` and says so, or changes nothing. SGPRs may rise to it. Deaths must be marked.
+    pub fn cut(&mut self, program: &mut Program, pressures: &[Pressure], goal: Pressure) -> bool {
+        if !self.find_stretches(program, pressures, goal.vgprs) {
             return false;
         }
         // The highest is the likeliest to fail.
@@ -87,13 +91,16 @@ impl PeakCutter {
         self.value_of.resize(program.temps.len(), 0);
         self.reordered.clear();
         for index in 0..self.stretches.len() {
-            let (peak, range) = self.stretches[index].clone();
+            let range = self.stretches[index].1.clone();
+            let peak = pressures[range.clone()].iter().copied().fold(Pressure::default(), Pressure::max);
             let insts = &program.insts[range];
             self.build_graph(program, insts);
-            let before = self.peak_of_order();
+            let before = self.rise_of_order();
             let is_low_enough = [Tie::Latest, Tie::Newest].into_iter().any(|tie| {
                 self.schedule(tie);
-                peak + self.peak_of_order() <= goal + before
+                let after = self.rise_of_order();
+                peak.vgprs + after.vgprs <= goal.vgprs + before.vgprs
+                    && peak.sgprs + after.sgprs <= goal.sgprs.max(peak.sgprs) + before.sgprs
             });
             if !is_low_enough {
                 return false;
@@ -162,8 +169,9 @@ impl PeakCutter {
                         continue;
                     }
                     value.is_live_out &= operand.dies >> (temp - operand.id) & 1 == 0;
-                    let list = if is_written { &mut node.makes } else { &mut node.reads };
-                    if matches!(program.class(temp), Class::Vgpr | Class::Half) && !list.contains(&index) {
+                    let lists = if is_written { &mut node.makes } else { &mut node.reads };
+                    let list = &mut lists[program.class(temp).graph() as usize];
+                    if !list.contains(&index) {
                         list.push(index);
                     }
                 }
@@ -180,34 +188,37 @@ impl PeakCutter {
         self.live.extend(self.values.iter().map(|value| value.is_live_out));
     }
 
-    /// How many more VGPRs are live before a node than after it.
-    fn growth(&self, node: u16) -> i32 {
+    /// How many more registers of a bank are live before a node than after it.
+    fn growth(&self, node: u16, bank: usize) -> i32 {
         let Node { reads, makes, .. } = &self.nodes[usize::from(node)];
         let live_among = |values: &Indices| values.iter().filter(|&&value| self.live[usize::from(value)]).count();
-        (reads.len() - live_among(reads)) as i32 - live_among(makes) as i32
+        (reads[bank].len() - live_among(&reads[bank])) as i32 - live_among(&makes[bank]) as i32
     }
 
     fn pass_over(&mut self, node: u16) {
         let Node { reads, makes, .. } = &self.nodes[usize::from(node)];
-        makes.iter().for_each(|&value| self.live[usize::from(value)] = false);
-        reads.iter().for_each(|&value| self.live[usize::from(value)] = true);
+        makes.iter().flatten().for_each(|&value| self.live[usize::from(value)] = false);
+        reads.iter().flatten().for_each(|&value| self.live[usize::from(value)] = true);
     }
 
     /// How far the pressure rises above that at the end.
-    fn peak_of_order(&mut self) -> u32 {
+    fn rise_of_order(&mut self) -> Pressure {
         self.start_at_end();
-        let (mut pressure, mut peak) = (0, 0);
+        let (mut rise, mut most) = ([0; 2], [0; 2]);
         for index in 0..self.order.len() {
-            pressure += self.growth(self.order[index]);
-            peak = peak.max(pressure);
+            for bank in [SCALAR, VECTOR] {
+                rise[bank] += self.growth(self.order[index], bank);
+                most[bank] = most[bank].max(rise[bank]);
+            }
             self.pass_over(self.order[index]);
         }
-        peak as u32
+        Pressure { sgprs: most[SCALAR] as u32, vgprs: most[VECTOR] as u32 }
     }
 
     fn schedule(&mut self, tie: Tie) {
         self.start_at_end();
         self.order.clear();
+        self.ready.clear();
         self.waits_for.clear();
         self.waits_for.extend(self.nodes.iter().map(|node| node.successors));
         self.ready.extend((0..).zip(&self.waits_for).filter(|&(_, &count)| count == 0).map(|(node, _)| node));
@@ -227,7 +238,7 @@ impl PeakCutter {
         (0..self.ready.len()).max_by_key(|&index| {
             let node = self.ready[index];
             // All growth counts the same, as what a node makes live is mostly made right before it.
-            let gain = -self.growth(node).min(1);
+            let gain = -self.growth(node, VECTOR).min(1);
             (gain, if matches!(tie, Tie::Latest) { node.into() } else { index })
         })
     }

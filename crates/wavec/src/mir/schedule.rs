@@ -90,7 +90,7 @@ fn memory_of(format: Format) -> u8 {
     }
 }
 
-/// Whether no load may pass an instruction.
+/// Whether nothing may pass an instruction. Among these are all that write exec, M0 or the float mode.
 pub(super) fn is_fence(program: &Program, inst: &Inst) -> bool {
     match inst.opcode {
         Opcode::Machine(op) => {

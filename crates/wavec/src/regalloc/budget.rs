@@ -135,12 +135,17 @@ impl Budget {
         }
     }
 
-    /// The VGPR pressure at which one more wave would run, if any would.
-    pub fn for_another_wave(&self, liveness: &Liveness) -> Option<u32> {
+    /// The pressure at which no VGPR would be spilled, or else one more wave would run, if any would.
+    pub fn next_goal(&self, liveness: &Liveness) -> Option<Pressure> {
         let set_aside = self.set_aside(liveness);
-        let needed = (liveness.max_pressure.vgprs + set_aside).min(self.max_vgprs.into());
-        let waves = self.chip.waves_per_simd(self.wave, needed as u16);
-        u32::from(self.chip.max_vgprs(self.wave, waves + 1)).checked_sub(set_aside).filter(|_| waves < self.max_waves)
+        let needed = liveness.max_pressure.vgprs + set_aside;
+        let vgprs = match u16::try_from(needed).ok().filter(|&needed| needed <= self.max_vgprs) {
+            Some(needed) if !self.limits_occupancy(needed) => return None,
+            Some(needed) => self.chip.max_vgprs(self.wave, self.chip.waves_per_simd(self.wave, needed) + 1),
+            None => self.max_vgprs,
+        };
+        let sgprs = self.chip.max_sgprs(self.chip.waves_per_simd(self.wave, vgprs), false).min(self.max_sgprs);
+        Some(Pressure { sgprs: u32::from(sgprs) - 4 * SLACK, vgprs: u32::from(vgprs).checked_sub(set_aside)? })
     }
 
     /// Whether using fewer VGPRs would let more waves run.

@@ -13,9 +13,9 @@ fn vgprs(body: &str, options: &Options) -> u16 {
     Compiler::new().compile(Source::Hir(&shader(body)), options).unwrap().registers.vgprs
 }
 
-/// All terms, and then their sum from the last to the first.
-fn terms_before_sum(count: u32, term: impl Fn(u32) -> String) -> String {
-    let terms = (0..=count).map(|index| format!("%t{index} = {}\n", term(index)));
+/// All terms, a line `between`, and then their sum.
+fn terms_before_sum(count: u32, term: impl Fn(u32) -> String, between: &str) -> String {
+    let terms = (0..=count).rev().map(|index| format!("%t{index} = {}\n", term(index))).chain([format!("{between}\n")]);
     let last = |index: u32| if index + 1 == count { format!("%t{count}") } else { format!("%s{}", index + 1) };
     let sums = (0..count).rev().map(|index| format!("%s{index} = fadd:b32 {}, %t{index}\n", last(index)));
     terms.chain(sums).collect::<String>() + &keep("%s0")
@@ -23,7 +23,7 @@ fn terms_before_sum(count: u32, term: impl Fn(u32) -> String) -> String {
 
 #[test]
 fn a_peak_is_cut_only_if_that_gains_a_wave() {
-    let sum_of = |count| terms_before_sum(count, |index| format!("xor:b32 %lane, {}", 1000 + index));
+    let sum_of = |count| terms_before_sum(count, |index| format!("xor:b32 %lane, {}", 1000 + index), "");
     let (cutting, plain) = (without(&[Pass::Sink]), without(&[Pass::Sink, Pass::Peaks]));
     assert!(vgprs(&sum_of(100), &plain) > 100);
     assert!(vgprs(&sum_of(100), &cutting) <= 96);
@@ -31,9 +31,11 @@ fn a_peak_is_cut_only_if_that_gains_a_wave() {
 }
 
 #[test]
-fn volatile_loads_keep_their_order_at_a_peak() {
-    let load = |index| format!("load:b32 %buffer, %lane {{buffer offset={} b32 align=4 volatile}}", 8 * index);
-    assert!(vgprs(&terms_before_sum(100, load), &options()) > 100);
+fn loads_stay_before_a_store_at_a_peak() {
+    let load = |index| format!("load:b32 %buffer, %lane {{buffer offset={} b32 align=4}}", 8 * index);
+    let options = without(&[Pass::Sink, Pass::Merge, Pass::LoadSchedule]);
+    assert!(vgprs(&terms_before_sum(100, load, ""), &options) <= 96);
+    assert!(vgprs(&terms_before_sum(100, load, &keep("%lane")), &options) > 100);
 }
 
 /// The values that live through the loop leave no room in the 96 VGPRs that full occupancy allows.
