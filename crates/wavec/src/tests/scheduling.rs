@@ -3,6 +3,8 @@
 use super::{keep, options, shader};
 use crate::{Compiler, Options, Pass, Source};
 
+const EARLY_START: &str = "%start = not:b32 %lane";
+
 fn without(passes: &[Pass]) -> Options {
     let mut options = options();
     options.debug.skip = passes.iter().copied().collect();
@@ -13,17 +15,17 @@ fn vgprs(body: &str, options: &Options) -> u16 {
     Compiler::new().compile(Source::Hir(&shader(body)), options).unwrap().registers.vgprs
 }
 
-/// All terms, a line `between`, and then their sum.
-fn terms_before_sum(count: u32, term: impl Fn(u32) -> String, between: &str) -> String {
-    let terms = (0..=count).rev().map(|index| format!("%t{index} = {}\n", term(index))).chain([format!("{between}\n")]);
-    let last = |index: u32| if index + 1 == count { format!("%t{count}") } else { format!("%s{}", index + 1) };
+/// All terms, the lines that make `%start`, and then the sum of all those.
+fn terms_before_sum(count: u32, term: impl Fn(u32) -> String, start: &str) -> String {
+    let terms = (0..count).rev().map(|index| format!("%t{index} = {}\n", term(index))).chain([format!("{start}\n")]);
+    let last = |index: u32| if index + 1 == count { "%start".into() } else { format!("%s{}", index + 1) };
     let sums = (0..count).rev().map(|index| format!("%s{index} = fadd:b32 {}, %t{index}\n", last(index)));
     terms.chain(sums).collect::<String>() + &keep("%s0")
 }
 
 #[test]
 fn a_peak_is_cut_only_if_that_gains_a_wave() {
-    let sum_of = |count| terms_before_sum(count, |index| format!("xor:b32 %lane, {}", 1000 + index), "");
+    let sum_of = |count| terms_before_sum(count, |index| format!("xor:b32 %lane, {}", 1000 + index), EARLY_START);
     let (cutting, plain) = (without(&[Pass::Sink]), without(&[Pass::Sink, Pass::Peaks]));
     assert!(vgprs(&sum_of(100), &plain) > 100);
     assert!(vgprs(&sum_of(100), &cutting) <= 96);
@@ -34,8 +36,9 @@ fn a_peak_is_cut_only_if_that_gains_a_wave() {
 fn loads_stay_before_a_store_at_a_peak() {
     let load = |index| format!("load:b32 %buffer, %lane {{buffer offset={} b32 align=4}}", 8 * index);
     let options = without(&[Pass::Sink, Pass::Merge, Pass::LoadSchedule]);
-    assert!(vgprs(&terms_before_sum(100, load, ""), &options) <= 96);
-    assert!(vgprs(&terms_before_sum(100, load, &keep("%lane")), &options) > 100);
+    assert!(vgprs(&terms_before_sum(100, load, EARLY_START), &options) <= 96);
+    let late_start = format!("{}%start = {}", keep("%lane"), load(0));
+    assert!(vgprs(&terms_before_sum(100, load, &late_start), &options) > 100);
 }
 
 /// The values that live through the loop leave no room in the 96 VGPRs that full occupancy allows.
