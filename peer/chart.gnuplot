@@ -19,5 +19,6 @@ plot ARG1 using (column("aco_compile_us") / 1000):(column("wavec_compile_us") / 
 
 set title "Instructions of each shader, without waits and hints"
 set xlabel "ACO"
+set rmargin 5
 plot ARG1 using "aco_work":"wavec_work" linestyle 1 notitle, x linestyle 2 title "as many"
 unset multiplot
