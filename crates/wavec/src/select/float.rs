@@ -378,13 +378,17 @@ impl Selection<'_> {
             let Some(term) = term else { continue };
             let half = self.half_of(term).filter(|half| self.hir.constant(half.value).is_none());
             mods.op_sel_hi |= u8::from(half.is_some()) << slot;
-            sources[slot] = self.signed_source(half.unwrap_or(term), slot, &mut mods);
-            // LLVM reads a literal here as a half float, so a listing could not say what is meant.
-            if sources[slot].as_constant().is_some_and(|bits| self.chip.inline(bits.into(), Kind::F32).is_none()) {
-                sources[slot] = self.tuple(&sources[slot..=slot], Class::Sgpr);
-            }
+            let source = self.signed_source(half.unwrap_or(term), slot, &mut mods);
+            sources[slot] = self.without_literal(source);
         }
         self.valu_with(if narrows { v_fma_mixlo_f16 } else { v_fma_mix_f32 }, &sources, mods)
+    }
+
+    /// LLVM reads a literal of a mixed multiply-add as a half float without a sign modifier, so a listing could not say
+    /// what is meant.
+    fn without_literal(&mut self, source: Operand) -> Operand {
+        let is_literal = source.as_constant().is_some_and(|bits| self.chip.inline(bits.into(), Kind::F32).is_none());
+        if is_literal { self.tuple(&[source], Class::Sgpr) } else { source }
     }
 
     /// A wave64 that can issue in pairs takes a mixed multiply-add in one cycle, and a conversion in two.
@@ -400,8 +404,8 @@ impl Selection<'_> {
     fn convert_by_mixing(&mut self, source: Value, mut mods: Modifiers) -> Operand {
         let widens = self.hir[source].ty == Type::B16;
         (mods.neg, mods.op_sel_hi) = (4, widens.into());
-        let sources =
-            [self.float_source(source, 0, &mut mods), Operand::constant(1f32.to_bits()), Operand::constant(0)];
+        let source = self.float_source(source, 0, &mut mods);
+        let sources = [self.without_literal(source), Operand::constant(1f32.to_bits()), Operand::constant(0)];
         self.valu_with(if widens { v_fma_mix_f32 } else { v_fma_mixlo_f16 }, &sources, mods)
     }
 
