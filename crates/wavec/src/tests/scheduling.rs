@@ -7,7 +7,7 @@ const EARLY_START: &str = "%start = not:b32 %lane";
 
 fn without(passes: &[Pass]) -> Options {
     let mut options = options();
-    options.debug.skip = passes.iter().copied().collect();
+    options.debug.skip = passes.to_vec();
     options
 }
 
