@@ -94,6 +94,9 @@ def memory_operand(text: str) -> str:
 
 
 def operand(kind: str, value: str) -> str:
+    if kind == "Reg" and value.startswith("TTMP"):
+        # Without its generation, a trap temporary has the number 0 (SIRegisterInfo.td), and so the hazards of s0.
+        return "$" + value.lower()
     if kind == "Reg":
         return "$" + ENCODING.sub("", value.lower())
     return value if kind == "Imm" else "0"
